@@ -1,0 +1,30 @@
+"""Kernel regression with the whole conditional distribution: numbers and figures."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from nwplot.errors import NwplotError
+
+if TYPE_CHECKING:
+    from nwplot.stats.model import Fit, fit
+
+__version__ = "0.1.0"
+__all__ = ["Fit", "NwplotError", "fit"]
+
+# Imported on first use, so that `nwplot --help` loads neither numpy nor matplotlib.
+_HOMES = {
+    "Fit": "nwplot.stats.model",
+    "fit": "nwplot.stats.model",
+}
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'nwplot' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
