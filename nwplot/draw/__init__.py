@@ -1,0 +1,1 @@
+"""Figures: fits in, matplotlib objects out. No pyplot and no statistics."""

@@ -1,0 +1,102 @@
+"""The options that every figure shares."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TypedDict
+
+from nwplot import limits
+from nwplot.errors import NwplotError
+
+STYLES = ("default", "classic", "book")
+DEFAULT_DPI = 150.0
+_LEAST_DPI = 20
+_LEAST_INCHES = 1
+_MOST_PIXELS_A_SIDE = 65_000  # PNG viewers and matplotlib's renderer give up near 2¹⁶
+
+
+class LookOptions(TypedDict, total=False):
+    """The fields of `Look`, as keyword arguments."""
+
+    xlim: Sequence[float] | None
+    tlim: Sequence[float] | None
+    size: Sequence[float] | None
+    dpi: float | None
+    title: str | None
+    xlabel: str | None
+    tlabel: str | None
+    cmap: str | None
+    style: str
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a figure is framed, labelled and coloured. None leaves the choice to the figure."""
+
+    xlim: Sequence[float] | None = None
+    tlim: Sequence[float] | None = None
+    size: Sequence[float] | None = None  # width and height in inches
+    dpi: float | None = None
+    title: str | None = None
+    xlabel: str | None = None
+    tlabel: str | None = None
+    cmap: str | None = None
+    style: str = "default"
+
+    def __post_init__(self) -> None:
+        for name in ("xlim", "tlim", "size"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, _pair(name, getattr(self, name)))
+        for name, window in (("xlim", self.xlim), ("tlim", self.tlim)):
+            if window is not None and window[0] >= window[1]:
+                raise NwplotError(f"{name} must go from low to high, not {_spell(window)}")
+        if self.dpi is not None and not _LEAST_DPI <= self.dpi < math.inf:
+            raise NwplotError(f"dpi must be a number of at least {_LEAST_DPI}, not {self.dpi:g}")
+        if self.size is not None:
+            if min(self.size) < _LEAST_INCHES:
+                raise NwplotError(f"size must be at least 1 inch each way, not {_spell(self.size)}")
+            self.check_pixels(self.size)
+        if self.style not in STYLES:
+            raise NwplotError(f"no style {self.style!r}; choose from {', '.join(STYLES)}")
+        if self.cmap is not None:
+            _check_cmap(self.cmap)
+
+    def check_pixels(self, size: Sequence[float]) -> None:
+        """Refuse a figure of `size` inches that has too many pixels at this resolution."""
+        dpi = self.dpi or DEFAULT_DPI
+        subject = f"a size of {size[0]:g} × {size[1]:g} inches at {dpi:g} dpi"
+        limits.PIXELS.check(size[0] * dpi * size[1] * dpi, subject)
+        limits.Limit(_MOST_PIXELS_A_SIDE, "65,000 pixels a side").check(max(size) * dpi, subject)
+
+    def refuse(self, names: Sequence[str], reason: str) -> None:
+        """Refuse any of the options `names` that is set, since it would do nothing."""
+        for name in names:
+            if getattr(self, name) != getattr(Look, name):
+                raise no_effect(name, reason)
+
+
+def no_effect(option: str, reason: str) -> NwplotError:
+    return NwplotError(f"{option} has no effect {reason}; leave it out")
+
+
+def _pair(name: str, given: Sequence[float]) -> tuple[float, float]:
+    try:
+        first, second = map(float, given)
+    except (TypeError, ValueError):
+        raise NwplotError(f"{name} must be two numbers, not {given!r}") from None
+    if not math.isfinite(second - first):
+        raise NwplotError(f"{name} must be two finite numbers, not {_spell((first, second))}")
+    return first, second
+
+
+def _spell(pair: Sequence[float]) -> str:
+    return f"{pair[0]:g} {pair[1]:g}"
+
+
+def _check_cmap(name: str) -> None:
+    from matplotlib import colormaps
+
+    if name not in colormaps:
+        near = get_close_matches(str(name), list(colormaps)) or ["viridis", "magma", "Greys"]
+        raise NwplotError(f"matplotlib has no colour map {name!r}; try {', '.join(near)}")

@@ -1,0 +1,120 @@
+"""What a figure shows, as numbers and words that outlast matplotlib's versions, fonts and dpi."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+
+from nwplot.arrays import Floats
+from nwplot.errors import NwplotError
+
+_COARSE_SHAPE = (40, 20)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    values: Floats  # any shape; NaN where nothing is drawn
+    scale: float  # the span of the axis or colour bar that the values are read on
+    x: Floats | None = None  # where along the x axis each entry of the first dimension is
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    texts: dict[str, str]
+    series: dict[str, Series]
+
+
+@dataclass
+class Ledger:
+    """What has been drawn into one Axes. Series are only worked out when they are asked for."""
+
+    name: str = ""
+    options: dict[str, str] = field(default_factory=dict)
+    layers: dict[str, tuple[Artist, Callable[[], Series]]] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Closures cannot be pickled; the figure still can, and comes back without its record.
+        return type(None), ()
+
+
+def ledger(ax: Axes) -> Ledger:
+    found: Ledger = vars(ax).get("_nwplot_ledger") or Ledger()
+    vars(ax)["_nwplot_ledger"] = found
+    return found
+
+
+def note(ax: Axes, name: str, artist: Artist, series: Callable[[], Series]) -> None:
+    """Name a layer, and say how to summarise it for as long as `artist` shows."""
+    layers = ledger(ax).layers
+    if name in layers:
+        name = f"{name} (layer {len(layers) + 1})"
+    layers[name] = artist, series
+    # The underscore keeps it out of a legend that the user makes later.
+    artist.set_label(f"_{name}")
+
+
+def note_heights(ax: Axes, name: str, artist: Artist, x: Floats, heights: Floats) -> None:
+    """A layer read on the vertical axis."""
+    note(ax, name, artist, lambda: within(heights, ax.get_ylim(), x))
+
+
+def within(values: Floats, window: tuple[float, float], x: Floats | None = None) -> Series:
+    """Values as far as an axis or colour bar shows them."""
+    low, high = sorted(window)
+    return Series(np.clip(values, low, high), float(high - low), x)
+
+
+def coarsened(cells: Floats, ax: Axes, scale: float) -> Series:
+    """Block means of an image that fills `ax`, indexed [x, y]; its shape is a multiple of 40×20."""
+    columns, rows = _COARSE_SHAPE
+    blocks = cells.reshape(columns, -1, rows, cells.shape[1] // rows).mean(axis=(1, 3))
+    return Series(blocks, scale, np.linspace(*ax.get_xlim(), 2 * columns + 1)[1::2])
+
+
+def drawn(figure: Figure) -> Drawn:
+    """The labels, options and layers of every Axes in `figure` that nwplot drew into."""
+    panels = [ax for ax in figure.axes if vars(ax).get("_nwplot_ledger")]
+    if not panels:
+        raise NwplotError("nwplot drew nothing in this figure; pass one from fig, plot or surface")
+    texts = {"title": figure.get_suptitle()}
+    texts |= {f"legend{i or ''}": _entries(legend) for i, legend in enumerate(figure.legends)}
+    series = {}
+    for ax in panels:
+        panel = ledger(ax).name or f"axes {figure.axes.index(ax) + 1}"
+        texts |= {f"{panel}: {name}": text for name, text in _texts(ax)}
+        series |= {f"{panel}: {name}": values for name, values in _series(ax)}
+    return Drawn({key: text.replace("\n", " ") for key, text in texts.items() if text}, series)
+
+
+def _entries(legend: Legend) -> str:
+    texts = [text.get_text() for text in (legend.get_title(), *legend.get_texts())]
+    return "; ".join(filter(None, texts)) if legend.get_visible() else ""
+
+
+def _texts(ax: Axes) -> Iterator[tuple[str, str]]:
+    yield from ledger(ax).options.items()
+    yield "title", " ".join(filter(None, map(ax.get_title, ("left", "center", "right"))))
+    for axis in _axis_names(ax):
+        yield f"{axis} label", getattr(ax, f"get_{axis}label")()
+        yield f"{axis} scale", getattr(ax, f"get_{axis}scale")().replace("linear", "")
+    if legend := ax.get_legend():
+        yield "legend", _entries(legend)
+
+
+def _series(ax: Axes) -> Iterator[tuple[str, Series]]:
+    for axis in _axis_names(ax):
+        window = np.array(getattr(ax, f"get_{axis}lim")(), dtype=float)
+        yield f"{axis} window", Series(window, float(np.ptp(window)))
+    showing = {id(artist) for artist in ax.get_children() if artist.get_visible()}
+    for name, (artist, series) in ledger(ax).layers.items():
+        if id(artist) in showing:
+            yield name, series()
+
+
+def _axis_names(ax: Axes) -> str:
+    return "xyz" if ax.name == "3d" else "xy"
