@@ -1,0 +1,114 @@
+"""Which columns of a table are meant."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+
+from nwplot.errors import NwplotError
+from nwplot.io.faults import quoted
+from nwplot.io.table import Table
+from nwplot.report import log
+
+USUAL_NAMES = ("x", "x1", "t", "y")
+_INDEX_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")
+
+
+def find_column(table: Table, wanted: str) -> int:
+    """The column of that name or, failing that, at that position from 1."""
+    index = named(table, wanted)
+    if index is not None:
+        return index
+    if re.fullmatch(r"\s*[0-9]{1,9}\s*", wanted) and 1 <= int(wanted) <= table.layout.width:
+        return int(wanted) - 1
+    raise NwplotError(f"{table.name} has no column {quoted(wanted)}; {listing(table)}")
+
+
+def named(table: Table, name: str) -> int | None:
+    """The column of that name. Letter case matters only between names that differ in no more."""
+    names = table.layout.names or []
+    matches = [index for index, each in enumerate(names) if each and _key(each) == _key(name)]
+    matches = [index for index in matches if names[index] == name.strip()] or matches
+    if len(matches) > 1:
+        positions = " and ".join(str(index + 1) for index in matches[:5])
+        raise NwplotError(
+            f"{table.name} has a duplicated column name: {quoted(name)} is columns {positions}; "
+            f"choose by position, as in -x {matches[0] + 1} or -t {matches[1] + 1}"
+        )
+    return matches[0] if matches else None
+
+
+def choose_columns(
+    table: Table, x: Sequence[str], t: str | None, taken: Collection[int], predictors: int | None
+) -> tuple[list[int], int]:
+    """The predictors' and the target's columns; those not given are chosen outside `taken`."""
+    xs = [find_column(table, name) for name in x]
+    if len(set(xs)) < len(xs):
+        raise NwplotError("-x names the same column twice")
+    target = None if t is None else find_column(table, t)
+    if xs and target is not None:
+        return xs, target
+    taken = {*taken, *xs, *([] if target is None else [target])}
+    usual_xs = xs or _usual_predictors(table, taken, predictors)
+    usual_t = target if target is not None else _usual_target(table, taken)
+    if usual_xs and usual_t is not None:
+        return usual_xs, usual_t
+    needed = (0 if xs else predictors or 1) + (target is None)
+    free = usable(table, taken, needed)
+    if len(free) != needed:
+        options = " and ".join(["-x"] * (not xs) + ["-t"] * (target is None))
+        raise NwplotError(f"choose the columns of {table.name} with {options}; {listing(table)}")
+    if target is None:
+        # Dates can only be predictors, wherever they stand.
+        target = next((i for i in reversed(free) if not table.holds_dates(i)), free[-1])
+    xs = xs or [index for index in free if index != target]
+    if table.layout.width > len(xs) + 1:
+        x_names = ", ".join(quoted(table.column_name(index)) for index in xs)
+        log.info("x is %s and t is %s", x_names, quoted(table.column_name(target)))
+    return xs, target
+
+
+def usable(table: Table, taken: Collection[int], needed: int) -> list[int]:
+    """The columns of values. If they are too few, those with any content, to show what is wrong."""
+    layout = table.layout
+    if layout.names and _INDEX_NAME.fullmatch(layout.names[0]) and not table.holds_dates(0):
+        taken = {*taken, 0}
+    free = [index for index in range(layout.width) if index not in taken]
+    for candidates in (
+        [index for index in layout.valued if index < layout.width and index not in taken],
+        [index for index in free if layout.cells(index)],
+    ):
+        if len(candidates) >= needed:
+            return candidates
+    return [index for index in free if layout.names and layout.names[index]]
+
+
+def listing(table: Table) -> str:
+    names, width = table.layout.names, table.layout.width
+    if names is None:
+        return f"it has no header, and its columns are numbered 1 to {width}"
+    shown = [f"{index} {quoted(name)}" for index, name in enumerate(names[:20], 1)]
+    more = f" and {width - 20} more" if width > 20 else ""
+    hint = " (if that is several, name the separator with --sep)" if width == 1 else ""
+    return f"its columns are {', '.join(shown)}{more}{hint}"
+
+
+def _usual_predictors(table: Table, taken: Collection[int], predictors: int | None) -> list[int]:
+    single = named(table, "x")
+    if single is not None and single not in taken and predictors in (1, None):
+        return [single]
+    numbered: list[int] = []
+    while (index := named(table, f"x{len(numbered) + 1}")) is not None:
+        numbered.append(index)
+    numbered = [index for index in numbered if index not in taken]
+    # A surface holds further predictors fixed, but a curve cannot.
+    enough = len(numbered) == 1 if predictors == 1 else len(numbered) >= (predictors or 1)
+    return numbered if enough else []
+
+
+def _usual_target(table: Table, taken: Collection[int]) -> int | None:
+    found = (named(table, name) for name in ("t", "y"))
+    return next((i for i in found if not (i is None or i in taken or table.holds_dates(i))), None)
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()

@@ -1,0 +1,150 @@
+"""From a file to the observations that the model takes."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.errors import NwplotError
+from nwplot.io.choice import USUAL_NAMES, choose_columns, find_column, listing, named, usable
+from nwplot.io.columns import Column, Dates, Labels
+from nwplot.io.dialect import AUTOMATIC, Dialect
+from nwplot.io.faults import quoted
+from nwplot.io.table import Table, open_table
+from nwplot.limits import POINTS, PREDICTORS, Limit
+from nwplot.report import log
+from nwplot.sample import Sample
+
+
+def read_samples(
+    source: str,
+    *,
+    x: Sequence[str] = (),
+    t: str | None = None,
+    weights: str | None = None,
+    group: str | None = None,
+    predictors: int | None = 1,
+    dialect: Dialect = AUTOMATIC,
+) -> list[Sample]:
+    """One sample for each group, in the order of their labels; `source` is a path or "-".
+
+    `predictors` is how many to pick when `x` is empty; None takes x1, x2, … or else one.
+    """
+    PREDICTORS.check(len(x), "-x")
+    given = [name for name in (*x, t, weights, group) if name is not None]
+    with open_table(source, dialect, [*given, *USUAL_NAMES]) as table:
+        weight_at = [] if weights is None else [find_column(table, weights)]
+        group_at = [] if group is None else [find_column(table, group)]
+        x_at, t_at = choose_columns(table, x, t, weight_at + group_at, predictors)
+        PREDICTORS.check(len(x_at), f"the number of predictors in {table.name}")
+        xs = [table.predictor(index) for index in x_at]
+        _check_roles(table, xs, t_at, group_at)
+        labels = [Labels(index, table.column_name(index)) for index in group_at]
+        columns = [*xs, table.numbers(t_at), *(table.numbers(i, True) for i in weight_at), *labels]
+        values = _complete_rows(table, columns)
+        if weight_at:
+            values = _weighted_rows(values, len(xs) + 1, table)
+
+        def sample(rows: slice | np.ndarray, label: str | None) -> Sample:
+            return Sample(
+                x=_as_matrix([column[rows] for column in values[: len(xs)]]),
+                t=values[len(xs)][rows],
+                weights=values[len(xs) + 1][rows] if weight_at else None,
+                x_names=tuple(_distinct_names(table, x_at, t_at)[:-1]),
+                t_name=_distinct_names(table, x_at, t_at)[-1],
+                x_is_time=tuple(isinstance(column, Dates) for column in xs),
+                group=label,
+                group_name=labels[0].name if labels else None,
+            )
+
+        if not labels:
+            return [sample(slice(None), None)]
+        codes = sorted(enumerate(labels[0].labels), key=lambda pair: _label_order(pair[1]))
+        groups = ((np.flatnonzero(values[-1] == code), label) for code, label in codes)
+        return [sample(rows, label) for rows, label in groups if len(rows)]
+
+
+def read_points(source: str, like: Sample, dialect: Dialect = AUTOMATIC) -> Floats:
+    """Values of `like`'s predictors, as (M, p): the columns of their names, else all in order."""
+    with open_table(source, dialect, like.x_names) as table:
+        found = [named(table, name) for name in like.x_names]
+        indices = [index for index in found if index is not None]
+        if not indices:
+            indices = usable(table, (), like.predictors)
+        if len(indices) != like.predictors:
+            names = ", ".join(map(quoted, like.x_names))
+            raise NwplotError(f"{table.name} needs a column for each of {names}; {listing(table)}")
+        columns = [
+            table.dates(index, own_format=False) if is_time else table.numbers(index)
+            for index, is_time in zip(indices, like.x_is_time, strict=True)
+        ]
+        return _as_matrix(_complete_rows(table, columns, POINTS))
+
+
+def _check_roles(table: Table, xs: list[Column], t_at: int, group_at: list[int]) -> None:
+    if set(group_at) & {t_at, *(column.index for column in xs)}:
+        name = quoted(table.column_name(group_at[0]))
+        raise NwplotError(f"column {name} cannot be both the group and x or t")
+    given_format = table.dialect.date_format
+    if given_format and not any(isinstance(column, Dates) for column in xs):
+        first = "".join(table.layout.cells(xs[0].index)[:1])
+        raise NwplotError(
+            f"--date-format {given_format} matches no predictor in {table.name}; "
+            f"column {quoted(xs[0].name)} starts with {quoted(first)}"
+        )
+
+
+def _complete_rows(
+    table: Table, columns: Sequence[Column], limit: Limit | None = None
+) -> list[Floats]:
+    values = table.read(columns, limit)
+    gaps = [np.isnan(column) for column in values]
+    incomplete = np.logical_or.reduce(gaps)
+    dropped = np.count_nonzero(incomplete)
+    names = ", ".join(
+        dict.fromkeys(quoted(c.name) for c, gap in zip(columns, gaps, strict=True) if gap.any())
+    )
+    if dropped == len(incomplete):
+        raise NwplotError(f"{table.name} has no complete row: each lacks a value in {names}")
+    if not dropped:
+        return values
+    log.warning("dropped %d of %d rows with a missing value in %s", dropped, len(incomplete), names)
+    return [column[~incomplete] for column in values]
+
+
+def _weighted_rows(values: list[Floats], weight_at: int, table: Table) -> list[Floats]:
+    kept = values[weight_at] > 0
+    if kept.all():
+        return values
+    if not kept.any():
+        raise NwplotError(f"every weight in {table.name} is 0; at least one must be positive")
+    log.warning("dropped %d of %d rows with weight 0", np.count_nonzero(~kept), len(kept))
+    return [column[kept] for column in values]
+
+
+def _as_matrix(columns: list[Floats]) -> Floats:
+    return columns[0][:, None] if len(columns) == 1 else np.array(columns).T
+
+
+def _distinct_names(table: Table, x_at: list[int], t_at: int) -> list[str]:
+    if table.layout.names is None:
+        return ["x", "t"] if len(x_at) == 1 else [f"x{n + 1}" for n in range(len(x_at))] + ["t"]
+    names = [table.column_name(index) for index in x_at]
+    return [
+        name if names.count(name) == 1 else f"{name}_{index + 1}"
+        for name, index in zip(names, x_at, strict=True)
+    ] + [table.column_name(t_at)]
+
+
+def _label_order(label: str) -> tuple[float, list[str], str]:
+    """Numbers by value, then words with `site 2` before `site 10`."""
+    value = float(label) if re.fullmatch(r"[-+]?[0-9]+\.?[0-9]*", label) else np.inf
+    return (
+        value,
+        [
+            part.zfill(20) if part.isdigit() else part
+            for part in re.split(r"(\d+)", label.casefold())
+        ],
+        label,
+    )

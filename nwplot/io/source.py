@@ -1,0 +1,158 @@
+"""A file or standard input, as blocks of whole UTF-8 lines."""
+
+import codecs
+import gzip
+import os
+import re
+import stat
+import sys
+import tempfile
+import zlib
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+from nwplot.errors import NwplotError
+from nwplot.io.faults import LineError
+from nwplot.limits import INPUT_BYTES, LINE_BYTES
+from nwplot.report import progress
+
+BLOCK_BYTES = 4 << 20
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
+_NOT_PLAIN = re.compile(rb"[^\x01-\x7f]")
+
+
+def source_name(source: str) -> str:
+    return "standard input" if source == "-" else source
+
+
+def read_blocks(source: str, encoding: str | None) -> Generator[bytes]:
+    """The lines of `source`, a few MiB at a time. LineErrors count from the next block's start."""
+    name = source_name(source)
+    try:
+        with ExitStack() as stack:
+            if source == "-" and sys.stdin is None:
+                raise NwplotError("standard input is closed")
+            stream = (
+                sys.stdin.buffer if source == "-" else stack.enter_context(Path(source).open("rb"))
+            )
+            size = _size(stream)
+            INPUT_BYTES.check(size or 0, name)
+            advance = stack.enter_context(progress("reading"))
+            chunks = _chunks(stream, name)
+            first = next(chunks, b"")
+            chunks = chain([first], chunks)
+            if first.startswith(b"\x1f\x8b"):
+                chunks = _unpacked(chunks, name)
+            for block in _whole_lines(_as_utf8(chunks, encoding, name)):
+                yield block
+                advance(len(block))
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise NwplotError(f"{name} is a damaged or incomplete gzip file: {error}") from error
+    except OSError as error:
+        raise NwplotError(f"cannot read {name}: {error.strerror or error}") from error
+
+
+def _size(stream: IO[bytes]) -> int | None:
+    try:
+        status = os.fstat(stream.fileno())
+    except OSError:
+        return None
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def _chunks(stream: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[bytes]:
+    total = 0
+    while chunk := stream.read(BLOCK_BYTES):
+        total += len(chunk)
+        INPUT_BYTES.check(total, name)
+        yield chunk
+
+
+def _unpacked(packed: Iterable[bytes], name: str) -> Iterator[bytes]:
+    # A copy can be read twice even when the original is a pipe.
+    with tempfile.SpooledTemporaryFile(4 * BLOCK_BYTES) as copy:
+        for chunk in packed:
+            copy.write(chunk)
+        size = copy.tell()
+        copy.seek(0)
+        with gzip.GzipFile(fileobj=copy, mode="rb") as stream:
+            for number, chunk in enumerate(_chunks(stream, name)):
+                yield chunk
+                # If it is heading past the limit, find out before its rows fill the memory.
+                heading_for = stream.tell() / copy.tell() * size
+                if number % 16 == 0 and heading_for > INPUT_BYTES.most / 8:
+                    _measure(stream, name)
+                    size = 0
+
+
+def _measure(stream: gzip.GzipFile, name: str) -> None:
+    position = stream.tell()
+    while stream.read(1 << 20):
+        INPUT_BYTES.check(stream.tell(), name)
+    stream.seek(position)
+
+
+def _as_utf8(chunks: Iterator[bytes], encoding: str | None, name: str) -> Iterator[bytes]:
+    """Plain ASCII is the same in every encoding, so the choice waits for the first other byte."""
+    if encoding is None:
+        for chunk in chunks:
+            if not chunk.isascii() or b"\0" in chunk:
+                encoding = _encoding_of(chunk, name)
+                chunks = chain([chunk], chunks)
+                break
+            yield chunk
+        else:
+            return
+    try:
+        for text in codecs.iterdecode(chunks, encoding):
+            if "\0" in text:
+                raise NwplotError(f"{name} is not a text table: it holds NUL bytes")
+            yield text.replace("\ufeff", "").encode()
+    except UnicodeError as error:
+        line = error.object.count(b"\n", 0, error.start) if hasattr(error, "start") else 0  # type: ignore[attr-defined]
+        raise LineError(
+            line, f"the text is not valid {encoding}; name its encoding with --encoding"
+        ) from error
+
+
+def _encoding_of(chunk: bytes, name: str) -> str:
+    import chardet
+
+    first = _NOT_PLAIN.search(chunk)
+    start = max(0, first.start() - 1000) if first else 0
+    guess = chardet.detect(chunk[start:], include_encodings=_ENCODINGS)
+    if guess["encoding"] is None:
+        raise NwplotError(
+            f"{name} is not a text table (it looks like {guess['mime_type']}); save it as CSV"
+        )
+    return guess["encoding"]
+
+
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        # A final CR may be the first half of a CRLF.
+        end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+        if end:
+            yield _checked(rest + memoryview(chunk)[:end])
+            rest = b""
+        rest = _checked(rest + chunk[end:])
+    if rest := rest.rstrip(b"\x1a"):  # the end-of-file mark of DOS
+        yield rest + b"\n"
+
+
+def _checked(block: bytes) -> bytes:
+    """Refuse an over-long line, hopping from one line end to the furthest allowed next one."""
+    start = 0
+    while len(block) - start > LINE_BYTES.most:
+        reach = start + LINE_BYTES.most + 1
+        end = max(block.rfind(b"\n", start, reach), start - 1)
+        end = max(block.rfind(b"\r", end + 1, reach), end)
+        if end < start:
+            line = len(block[:start].splitlines())
+            raise LineError(line, f"this line is past the limit of {LINE_BYTES.wording}")
+        start = end + 1
+    return block
