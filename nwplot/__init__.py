@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING
 from nwplot.errors import NwplotError
 
 if TYPE_CHECKING:
+    from nwplot.draw.baseline import check
     from nwplot.stats.model import Fit, fit
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "NwplotError", "fit"]
+__all__ = ["Fit", "NwplotError", "check", "fit"]
 
 # Imported on first use, so that `nwplot --help` loads neither numpy nor matplotlib.
 _HOMES = {
     "Fit": "nwplot.stats.model",
+    "check": "nwplot.draw.baseline",
     "fit": "nwplot.stats.model",
 }
 
