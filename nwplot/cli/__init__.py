@@ -1,0 +1,45 @@
+"""The command line, the only layer that prints or exits.
+
+The commands' modules import numpy and matplotlib when they run, so that help needs neither.
+"""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from nwplot import __version__
+from nwplot.cli import bandwidth, console, fig, fit, plot, process, surface
+
+_EXAMPLES = """\b
+Examples:
+  nwplot plot data.csv -x income -t spending
+  nwplot fig --sigma 0.02 0.06 0.1
+  nwplot fit data.csv --at 500 1000 --band ci
+
+`nwplot COMMAND --help` lists a command's options. Exit status: 0 done, 1 a check failed,
+2 bad input or usage.
+"""
+
+
+@click.group(
+    commands=[fig.fig, plot.plot, surface.surface, fit.fit, bandwidth.bandwidth],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=_EXAMPLES,
+)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def commands() -> None:
+    """Kernel regression: a CSV in, a figure or a table out."""
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Carry out one command line and return its exit status."""
+    try:
+        return int(commands.main(arguments, "nwplot", standalone_mode=False) or 0)
+    except Exception as error:
+        return console.explain(error)
+
+
+def main() -> NoReturn:
+    process.prepare()
+    process.finish(run())

@@ -1,0 +1,116 @@
+"""Options that take several values after one flag, which click lacks."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nwplot.cli.console import reporting
+
+_FLAG = re.compile(r"-(?![\d.]|inf$).+")
+_NUMBERS = re.compile(r"[-+\d.,e]*\d\.?")
+_DATA_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".gz", ".xlsx", ".xls", ".parquet")
+
+
+class Command(click.Command):
+    """A command with an optional CSV, list options and `-q`."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params.append(
+            click.Option(["-q", "--quiet"], is_flag=True, help="No notes or progress.")
+        )
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # shell completion, on a line that is not finished
+            return super().parse_args(ctx, args)
+        return super().parse_args(ctx, _one_value_per_flag(ctx, args))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with reporting(ctx.params.pop("quiet")):
+            return super().invoke(ctx)
+
+
+def _options(command: click.Command, ctx: click.Context) -> dict[str, click.Option]:
+    options = (param for param in command.get_params(ctx) if isinstance(param, click.Option))
+    return {flag: option for option in options for flag in option.opts}
+
+
+def _one_value_per_flag(ctx: click.Context, args: list[str]) -> list[str]:
+    """Turn `--sigma 1 2 a.csv` into `--sigma 1 --sigma 2 -- a.csv`."""
+    options = _options(ctx.command, ctx)
+    words = list(args)
+    given: list[list[str]] = []  # each a flag and its values
+    further: list[list[str]] = []  # those of `given` whose flag the user did not repeat
+    files: list[str] = []
+    open_list = None
+    while words:
+        word = words.pop(0)
+        if word == "--":
+            files += words
+            break
+        if _FLAG.fullmatch(word):
+            flag, *values = entry = _take_option(ctx, options, word, words)
+            option = options[flag]
+            if values and not option.multiple and any(other[0] in option.opts for other in given):
+                ctx.fail(f"{flag} is given twice; keep one.")
+            given.append(entry)
+            open_list = flag if option.multiple else None
+        elif open_list:
+            given.append([open_list, word])
+            further.append(given[-1])
+        else:
+            files.append(word)
+    for entry in _files_among(further, look_on_disk=not files):
+        given.remove(entry)
+        files.append(entry[1])
+    if len(files) > 1:
+        ctx.fail(f"Only one CSV can be read, but these are no option's values: {' '.join(files)}")
+    return [word for entry in given for word in entry] + ["--", *files]
+
+
+def _take_option(
+    ctx: click.Context, options: dict[str, click.Option], word: str, rest: list[str]
+) -> list[str]:
+    """The flag in `word` and the values that it needs, which are removed from `rest`."""
+    if word.startswith("--"):
+        flag, *attached = word.split("=", 1)
+    else:
+        flag, *attached = filter(None, (word[:2], word[2:]))
+    if flag not in options:
+        raise _unknown_option(ctx, flag)
+    if options[flag].is_flag:
+        if attached and flag.startswith("--"):
+            ctx.fail(f"{flag} takes no value.")
+        rest[:0] = [f"-{letters}" for letters in attached]  # as in -qo
+        return [flag]
+    count = options[flag].nargs
+    while len(attached) < count:
+        if not rest or rest[0] in options:
+            ctx.fail(f"{flag} needs {'a value' if count == 1 else f'{count} values'}.")
+        attached.append(rest.pop(0))
+    return [flag, *attached]
+
+
+def _unknown_option(ctx: click.Context, flag: str) -> click.UsageError:
+    group = ctx.find_root().command
+    assert isinstance(group, click.Group)
+    owners = [name for name, command in group.commands.items() if flag in _options(command, ctx)]
+    if not owners:
+        return click.NoSuchOption(flag, possibilities=list(_options(ctx.command, ctx)), ctx=ctx)
+    return click.UsageError(
+        f"{flag} has no effect on `{ctx.info_name}`; it is an option of {', '.join(owners)}.", ctx
+    )
+
+
+def _files_among(entries: list[list[str]], look_on_disk: bool) -> list[list[str]]:
+    """The would-be list values that are the CSV. A number never is, even if a file has its name."""
+    named = [e for e in entries if e[1] == "-" or e[1].lower().endswith(_DATA_SUFFIXES)]
+    if named or not look_on_disk:
+        return named
+    return [e for e in entries if not _NUMBERS.fullmatch(e[1]) and _names_a_file(e[1])]
+
+
+def _names_a_file(word: str) -> bool:
+    return Path(word).exists() and not Path(word).is_dir()

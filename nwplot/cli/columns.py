@@ -1,0 +1,134 @@
+"""The table that `fit` prints, computed a chunk at a time so that memory stays bounded."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.cli.options import refuse
+from nwplot.cli.values import Typed
+from nwplot.errors import NwplotError
+from nwplot.report import progress
+from nwplot.sample import Sample
+from nwplot.stats.model import Fit
+from nwplot.times import format_days
+
+Named = list[tuple[str, Any]]
+
+_CELLS_A_CHUNK = 2_000_000
+_MIDNIGHT = "1970-01-01T00:00:00.000000"
+
+
+@dataclass(frozen=True)
+class Extras:
+    """The columns that appear on request."""
+
+    bands: Sequence[str]
+    level: float
+    quantiles: Sequence[Typed]
+    density: Sequence[Typed]
+    slope: bool
+    hdr: Sequence[Typed]
+    modes: bool
+
+    def __post_init__(self) -> None:
+        if not self.bands:
+            refuse("level", because="without --band")
+        if {"ci", "simultaneous"} <= set(self.bands):
+            raise NwplotError("--band ci and simultaneous fill the same columns; give one of them")
+        for name in ("quantiles", "density", "hdr"):
+            if len(set(getattr(self, name))) < len(getattr(self, name)):
+                raise NwplotError(f"--{name} repeats a value; give each once")
+
+
+def chunks(fits: Sequence[Fit], places: Mapping[Sample, Floats], extras: Extras) -> Iterator[Named]:
+    width = 8 + 2 * fits[0].sample.predictors + len(extras.quantiles) + len(extras.density)
+    rows = max(1, _CELLS_A_CHUNK // width)
+    blocks = {
+        sample: [at[start : start + rows] for start in range(0, len(at), rows)]
+        for sample, at in places.items()
+    }
+    date_widths = _date_widths(blocks)
+    for fit in fits:
+        _ = fit.sigma_t  # a rule that cannot work fails before any row is out
+    with progress("fitting", sum(len(places[fit.sample]) for fit in fits)) as advance:
+        for fit in fits:
+            for at in blocks[fit.sample]:
+                yield _unique(_places(fit.sample, at, date_widths), _results(fit, at, extras))
+                advance(len(at))
+
+
+def _date_widths(blocks: Mapping[Sample, list[Floats]]) -> list[int]:
+    """Per predictor, the characters of its most precise date (0 for numbers)."""
+    every_block = [at for of_sample in blocks.values() for at in of_sample]
+    return [
+        max(len(format_days(at[:, axis])[0]) for at in every_block) if is_time else 0
+        for axis, is_time in enumerate(next(iter(blocks)).x_is_time)
+    ]
+
+
+def _places(sample: Sample, at: Floats, date_widths: Sequence[int]) -> Named:
+    columns: Named = []
+    if sample.group_name is not None:
+        columns.append((sample.group_name, [sample.group] * len(at)))
+    for name, x, width in zip(sample.x_names, at.T, date_widths, strict=True):
+        if width:  # one spelling all the way down, or other programs fail to read the dates
+            dates = format_days(x)
+            x = np.strings.add(dates, _MIDNIGHT[len(dates[0]) : width])
+        columns.append((name, x))
+    return columns
+
+
+def _results(fit: Fit, points: Floats, extras: Extras) -> Named:
+    names = fit.sample.x_names
+    at = points[:, 0] if len(names) == 1 else points
+    columns = _per_predictor("sigma", names, np.tile(fit.sigmas, (len(at), 1)))
+    columns += [("sigma_t", np.full(len(at), fit.sigma_t))]
+    columns += [("mean", fit.mean(at)), ("sd", fit.sd(at))]
+    columns += [*_bounds("", fit.spread(at)), ("support", fit.support(at))]
+    if "prediction" in extras.bands:
+        columns += _bounds("pi_", fit.prediction(at, extras.level))
+    if {"ci", "simultaneous"} & set(extras.bands):
+        columns += _bounds("ci_", fit.confidence(at, extras.level, "simultaneous" in extras.bands))
+    if extras.quantiles:
+        columns += _per_value("q", extras.quantiles, fit.quantile(at, extras.quantiles))
+    if extras.density:
+        columns += _per_value("p", extras.density, fit.density(at, extras.density))
+    if extras.slope:
+        columns += _per_predictor("slope", names, fit.slope(at).reshape(points.shape))
+    columns += [(f"hdr_{level.text}", fit.hdr(at, level)) for level in extras.hdr]
+    if extras.modes:
+        columns.append(("modes", fit.modes(at)))
+    return columns
+
+
+def _bounds(prefix: str, band: tuple[Floats, Floats]) -> Named:
+    return [(f"{prefix}lower", band[0]), (f"{prefix}upper", band[1])]
+
+
+def _per_value(prefix: str, values: Sequence[Typed], table: Floats) -> Named:
+    return [(f"{prefix}_{v.text}", column) for v, column in zip(values, table.T, strict=True)]
+
+
+def _per_predictor(prefix: str, names: Sequence[str], table: Floats) -> Named:
+    if len(names) == 1:
+        return [(prefix, table[:, 0])]
+    return [(f"{prefix}_{name}", column) for name, column in zip(names, table.T, strict=True)]
+
+
+def _unique(places: Named, results: Named) -> Named:
+    """Join the two. Of columns with one name, ours keeps it and the user's gets a number."""
+    columns = places + results
+    taken = {name for name, _ in columns}
+    claimed = set()
+    # From the right: the user's columns come first, and a predictor t's sigma before sigma_t.
+    for index, (name, column) in reversed(list(enumerate(columns))):
+        if name in claimed:
+            name = next(new for k in count(1) if (new := f"{name}_{k}") not in taken)
+            columns[index] = name, column
+            taken.add(name)
+        claimed.add(name)
+    return columns

@@ -1,0 +1,54 @@
+"""The proof that `fig` prints: p(t|x) integrates to 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.cli.console import CheckFailed
+from nwplot.stats.model import Fit
+from nwplot.times import format_days, format_duration
+
+_PLACES = 11
+_TOLERANCE = 1e-6
+
+
+class Integrals:
+    def __init__(self, fits: Sequence[Fit]) -> None:
+        sample = fits[0].sample
+        at = np.linspace(*sample.x_limits[0], _PLACES)
+        self._places = format_days(at).tolist() if sample.x_is_time[0] else _spell(at)
+        self._rows = [(_header(fit), fit.integral(at)) for fit in fits]
+
+    def lines(self) -> list[str]:
+        lines = []
+        for header, masses in self._rows:
+            pairs = zip(self._places, masses, strict=True)
+            lines += [header, *(f"integral(p(t|x={x})dt)={mass:.12f}" for x, mass in pairs)]
+        return lines
+
+    def verify(self) -> None:
+        for header, masses in self._rows:
+            for x, mass in zip(self._places, masses, strict=True):
+                if not abs(mass - 1) <= _TOLERANCE:
+                    raise CheckFailed(
+                        f"p(t|x={x}) integrates to {mass:.9g}, not 1, with {header}; "
+                        "try a larger --sigma-t"
+                    )
+
+
+def _header(fit: Fit) -> str:
+    sigma, is_time = float(fit.sigmas[0]), fit.sample.x_is_time[0]
+    header = f"sigma={format_duration(sigma)}" if is_time else f"sigma={sigma:g}"
+    return header if fit.sigma_t == sigma else f"{header} sigma_t={fit.sigma_t:g}"
+
+
+def _spell(at: Floats) -> list[str]:
+    """Six digits, or as many more as it takes to tell places apart at a large offset."""
+    span = at[-1] - at[0]
+    at = np.where(abs(at) < 1e-12 * span, 0, at)
+    for digits in range(6, 18):
+        texts = [f"{x:.{digits}g}" for x in at]
+        if abs(np.array(texts, float) - at).max() <= 1e-4 * span:
+            break
+    return texts

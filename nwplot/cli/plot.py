@@ -1,0 +1,58 @@
+"""`nwplot plot`."""
+
+from typing import Any
+
+import click
+
+from nwplot.cli import options
+from nwplot.cli.arguments import Command
+from nwplot.cli.options import Data, Model, Picture, choice, option, refuse
+
+_EXAMPLES = """\b
+Examples:
+  nwplot plot data.csv -x income -t spending
+  nwplot plot data.csv --quantiles 0.05 0.5 0.95 --band none -o quantiles.svg
+  nwplot plot sales.csv -x date -t units --group shop --sigma 30d --band ci
+  nwplot plot --style book
+"""
+
+
+@click.command(cls=Command, epilog=_EXAMPLES)
+@options.data_options(groups=True)
+@options.model_options()
+@choice(
+    "--band",
+    "prediction|spread|ci|simultaneous|none",
+    "Where a new observation falls (default), the mean +/- 2 sd of p(t|x), or a pointwise or "
+    "simultaneous confidence band for the mean.",
+)
+@options.level_option
+@options.quantiles_option
+@options.hdr_option
+@options.modes_option
+@option("--no-density", None, "Leave out the heatmap.")
+@option("--no-points", None, "Leave out the observations.")
+@option("--facet", None, "With --group: a panel for each group.")
+@options.picture_options(options.figure_file("plot.png"))
+def plot(
+    data: Data, model: Model, picture: Picture, no_density: bool, no_points: bool, **layers: Any
+) -> None:
+    """Draw one finished panel: points, p(t|x), mean and band.
+
+    Without a CSV it draws ten built-in points; - reads standard input.
+    """
+    import nwplot
+    from nwplot.cli import figures, fits
+
+    book = picture.style == "book"
+    if (layers["band"] or ("spread" if book else "prediction")) in ("spread", "none"):
+        refuse("level", because="without --band prediction, ci or simultaneous")
+    if data.group is None:
+        refuse("facet", because="without --group COL")
+    delivery = figures.Delivery(picture, data, "plot.png")
+    samples = fits.load(data, model, predictors=1)
+    look = delivery.look(samples[0].x_is_time[0])
+    curves = fits.fit_each(samples, model, book=book)
+    delivery.send(
+        nwplot.plot(curves, density=not no_density, points=not no_points, **layers, **look)
+    )
