@@ -1,6 +1,6 @@
 """The table that `fit` prints, computed a chunk at a time so that memory stays bounded."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -44,7 +44,7 @@ class Extras:
                 raise NwplotError(f"--{name} repeats a value; give each once")
 
 
-def chunks(fits: Sequence[Fit], places: Mapping[Sample, Floats], extras: Extras) -> Iterator[Named]:
+def chunks(fits: Sequence[Fit], places: Mapping[Sample, Floats], extras: Extras) -> Generator[Named, None, None]:
     width = 8 + 2 * fits[0].sample.predictors + len(extras.quantiles) + len(extras.density)
     rows = max(1, _CELLS_A_CHUNK // width)
     blocks = {

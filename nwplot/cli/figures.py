@@ -48,7 +48,7 @@ class Delivery:
             raise NwplotError(f"-o {self._output} is a file that --check uses; name another")
         outputs.keep_inputs(baseline.diff_path(path), self._data.csv)
         if self._picture.update:
-            outputs.vet(path, self._data.csv)
+            outputs.vet(name, self._data.csv)
         else:
             with _failing_the_check():
                 baseline.load(path)

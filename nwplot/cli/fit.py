@@ -1,5 +1,7 @@
 """`nwplot fit`."""
 
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -70,9 +72,11 @@ def fit(
     outputs.vet(output, data.csv, at_file)
     samples = fits.load(data, model, predictors=None, reads_points=at_file is not None)
     places = points.choose(samples, at, at_file, grid, fits.dialect(data))
-    chunks = columns.chunks(fits.fit_each(samples, model), places, extras)
-    with outputs.opened(output) as stream:
-        write_table(stream, chunks, format or ("json" if suffix == ".json" else "csv"))
+    with closing(columns.chunks(fits.fit_each(samples, model), places, extras)) as chunks:
+        first = next(chunks)  # most failures come here, before anything is written
+        with outputs.opened(output) as stream:
+            format = format or ("json" if suffix == ".json" else "csv")
+            write_table(stream, chain([first], chunks), format)
 
 
 def _check_places(data: Data, at: tuple[str, ...], at_file: str | None, grid: int | None) -> None:

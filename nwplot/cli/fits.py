@@ -9,7 +9,7 @@ from nwplot.arrays import Floats
 from nwplot.cli.options import Data, Model, refuse
 from nwplot.cli.values import Sigma
 from nwplot.errors import NwplotError
-from nwplot.io.table import Dialect
+from nwplot.io.dialect import Dialect
 from nwplot.sample import Sample
 from nwplot.stats.model import RULES, Fit
 
@@ -33,7 +33,7 @@ def load(
         return [datasets.noisy_grid() if predictors == 2 else datasets.ten_points()]
     from nwplot.io.samples import read_samples
 
-    samples = read_samples(
+    return read_samples(
         data.csv,
         x=data.x,
         t=data.t,
@@ -42,9 +42,6 @@ def load(
         predictors=predictors,
         dialect=dialect(data),
     )
-    if not any(samples[0].x_is_time):
-        refuse("date_format", because="when no predictor is a date; leave it out")
-    return samples
 
 
 def _check_options(data: Data, model: Model, predictors: int | None) -> None:

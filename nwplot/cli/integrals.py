@@ -16,7 +16,8 @@ _TOLERANCE = 1e-6
 class Integrals:
     def __init__(self, fits: Sequence[Fit]) -> None:
         sample = fits[0].sample
-        at = np.linspace(*sample.x_limits[0], _PLACES)
+        low, high = sample.x_limits[0]
+        at = np.linspace(low, high, _PLACES)
         self._places = format_days(at).tolist() if sample.x_is_time[0] else _spell(at)
         self._rows = [(_header(fit), fit.integral(at)) for fit in fits]
 

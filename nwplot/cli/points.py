@@ -7,7 +7,7 @@ import numpy as np
 from nwplot import limits
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
-from nwplot.io.table import Dialect
+from nwplot.io.dialect import Dialect
 from nwplot.io.values import parse_value
 from nwplot.sample import Sample
 
