@@ -7,16 +7,22 @@ from nwplot.errors import NwplotError
 
 if TYPE_CHECKING:
     from nwplot.draw.baseline import check
+    from nwplot.draw.conditional import plot
+    from nwplot.draw.surfaces import surface
+    from nwplot.draw.textbook import fig
     from nwplot.stats.model import Fit, fit
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "NwplotError", "check", "fit"]
+__all__ = ["Fit", "NwplotError", "check", "fig", "fit", "plot", "surface"]
 
 # Imported on first use, so that `nwplot --help` loads neither numpy nor matplotlib.
 _HOMES = {
     "Fit": "nwplot.stats.model",
     "check": "nwplot.draw.baseline",
+    "fig": "nwplot.draw.textbook",
     "fit": "nwplot.stats.model",
+    "plot": "nwplot.draw.conditional",
+    "surface": "nwplot.draw.surfaces",
 }
 
 

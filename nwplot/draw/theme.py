@@ -13,7 +13,6 @@ FONT_SIZE = 10.0
 
 _OURS: dict[str, Any] = {
     "font.family": ["DejaVu Sans"],
-    "font.size": FONT_SIZE,
     "text.color": INK,
     "text.parse_math": False,
     "axes.edgecolor": MUTED,
@@ -51,11 +50,11 @@ def themed(scale: float = 1.0, keep: tuple[str, ...] = ()) -> Iterator[None]:
     lengths = {name: scale * length for name, length in _LENGTHS.items()}
     # dict.items reads the stored values: asking rcParams for "backend" would import pyplot.
     settings = dict(dict.items(mpl.rcParamsDefault)) | _OURS | lengths
-    with mpl.rc_context(_changes(settings, ("backend", "interactive", *keep))):
-        with warnings.catch_warnings():
-            # `lettering` reports missing glyphs once, in the user's terms.
-            warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-            yield
+    changes = _changes(settings, ("backend", "interactive", *keep))
+    with mpl.rc_context(changes), warnings.catch_warnings():
+        # `lettering` reports missing glyphs once, in the user's terms.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        yield
 
 
 def points(length: float) -> float:

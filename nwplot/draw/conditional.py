@@ -1,0 +1,141 @@
+"""`plot`: the conditional distribution in one finished panel, or in one for each group."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Unpack
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from nwplot.draw.arguments import axis_labels, curve_fits, group_title
+from nwplot.draw.guest import settle_in
+from nwplot.draw.layers import BANDS, Layers
+from nwplot.draw.layout import arrange
+from nwplot.draw.look import Look, LookOptions, no_effect
+from nwplot.draw.naming import caption, pens_for
+from nwplot.draw.scene import Scene, compose
+from nwplot.draw.sheet import Panel, add_panel, new_sheet
+from nwplot.draw.styles import style_of
+from nwplot.errors import NwplotError
+from nwplot.stats.model import Fit
+
+_X_MARGIN = 0.03
+_HEATMAP_SHAPE = (480, 300)
+_FACET_HEATMAP_SHAPE = (200, 160)
+
+
+def plot(
+    fits: Fit | Sequence[Fit],
+    ax: Axes | None = None,
+    *,
+    band: str | None = None,
+    level: float = 0.95,
+    quantiles: Sequence[float] = (),
+    hdr: Sequence[float] = (),
+    modes: bool = False,
+    density: bool = True,
+    points: bool = True,
+    facet: bool = False,
+    **look: Unpack[LookOptions],
+) -> Figure:
+    """The observations, p(t|x), its mean and a band, in a new figure or in your `ax`.
+
+    `band` is "prediction" (the default), "spread", "ci", "simultaneous" or "none", at `level`.
+    `quantiles` and `hdr` are probabilities. Several fits get a colour each and no heatmap; with
+    `facet`, each group gets a panel. The other keywords are the fields of `nwplot.draw.look.Look`.
+    """
+    options = Look(**look)
+    listed = curve_fits(fits, "plot")
+    facets = _facets(listed, ax) if facet else [listed]
+    band = style_of(options).band if band is None else band
+    layers = Layers(
+        band, level, _shares("quantiles", quantiles), _shares("hdr", hdr), modes, density, points
+    )
+    layers = _checked(layers, options, one_fit_each=all(len(members) == 1 for members in facets))
+    x_margin = 0.1 if options.style == "book" else _X_MARGIN
+    if ax is not None:
+        options.refuse(["size", "dpi"], "on an Axes of your own")
+        scene, panel = compose(listed, layers, options, x_margin), Panel(ax)
+        _fill(scene, [panel], facets, 1, options)
+        return settle_in(panel, scene.key, options)
+    columns = len(facets) if len(facets) <= 3 else math.ceil(math.sqrt(len(facets)))
+    with new_sheet(options, _natural_size(len(facets), columns)) as sheet:
+        scene = compose(listed, layers, options, x_margin)
+        names = [f"panel {i + 1}" for i in range(len(facets))] if facet else ["plot"]
+        panels = [add_panel(sheet, name, options) for name in names]
+        _fill(scene, panels, facets, columns, options, facet)
+        arrange(sheet, panels, columns, scene.key, options)
+    return sheet
+
+
+def _facets(fits: list[Fit], ax: Axes | None) -> list[list[Fit]]:
+    groups = dict.fromkeys(fit.sample.group for fit in fits)
+    if list(groups) == [None]:
+        raise no_effect("facet", "without groups")
+    if ax is not None:
+        raise NwplotError("facet needs a panel for each group; leave out ax")
+    return [[fit for fit in fits if fit.sample.group == group] for group in groups]
+
+
+def _shares(name: str, given: Sequence[float] | float) -> tuple[float, ...]:
+    try:
+        shares = np.unique(np.asarray(given, dtype=float))
+    except (TypeError, ValueError):
+        raise NwplotError(f"{name} must be numbers between 0 and 1, not {given!r}") from None
+    for share in shares:
+        if not 0 < share < 1:
+            raise NwplotError(f"{name} must lie between 0 and 1, such as 0.9, not {share:g}")
+    return tuple(shares.tolist())
+
+
+def _checked(layers: Layers, look: Look, one_fit_each: bool) -> Layers:
+    """`layers` as they can be drawn; an option that would change nothing is refused."""
+    if layers.band not in BANDS:
+        raise NwplotError(f"no band {layers.band!r}; choose from {', '.join(BANDS)}")
+    _shares("level", layers.level)
+    if layers.band in ("spread", "none") and layers.level != Layers.level:
+        raise no_effect("level", f"with band {layers.band}")
+    possible = one_fit_each and style_of(look).heatmap
+    if not possible and not layers.density:
+        where = "in the book style" if one_fit_each else "where several fits share a panel"
+        raise no_effect("turning the density off", f"{where}, as no heatmap is drawn")
+    if not (possible and layers.density):
+        look.refuse(["cmap"], "without a heatmap")
+    return replace(layers, density=possible and layers.density)
+
+
+def _natural_size(count: int, columns: int) -> tuple[float, float]:
+    if count == 1:
+        return 7.2, 4.5
+    width, height = (3.2, 2.8) if count <= 9 else (2.3, 1.9)
+    return 1.2 + width * columns, 0.5 + height * math.ceil(count / columns)
+
+
+def _fill(
+    scene: Scene,
+    panels: list[Panel],
+    facets: list[list[Fit]],
+    columns: int,
+    look: Look,
+    by_group: bool = False,
+) -> None:
+    if scene.layers.density:
+        shape = _HEATMAP_SHAPE if len(panels) <= 2 else _FACET_HEATMAP_SHAPE
+        owners = {members[0]: panel for members, panel in zip(facets, panels, strict=True)}
+        scene.draw_heatmaps(owners, panels[columns - 1 :: columns], shape)
+    for i, (panel, members) in enumerate(zip(panels, facets, strict=True)):
+        scene.draw(panel.ax, pens_for(members, scene.style.pen, by_group))
+        lines = [group_title(members[0].sample)] * by_group
+        lines.append(caption(members, scene.layers.need_sigma_t))
+        panel.ax.set_title("\n".join(filter(None, lines)))
+        x_label, t_label = axis_labels(members[0].sample, look)
+        if i % columns == 0:
+            panel.ax.set_ylabel(t_label)
+        else:
+            panel.ax.tick_params(labelleft=False)
+        if i + columns >= len(panels):
+            panel.ax.set_xlabel(x_label)
+        else:
+            panel.ax.tick_params(labelbottom=False)

@@ -1,0 +1,35 @@
+"""Finishes a panel in the user's own figure, in their fonts and the room that it was given."""
+
+from matplotlib.figure import Figure
+from matplotlib.transforms import offset_copy
+
+from nwplot.draw import legend, lettering, record
+from nwplot.draw.layout import fit_lettering, lettered
+from nwplot.draw.look import Look
+from nwplot.draw.sheet import Panel
+from nwplot.draw.theme import points
+
+
+def settle_in(panel: Panel, key: legend.Key, look: Look) -> Figure:
+    """Put the legend between the panel and its title, and return the figure."""
+    ax = panel.ax
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    record.ledger(ax).options["style"] = look.style
+    width, height = ax.bbox.size * 72 / figure.dpi
+    plan = legend.plan(key, width, 0.3 * height)
+    gap = points(4)
+    above = offset_copy(ax.transAxes, figure, y=gap, units="points")
+    plan.draw(ax, loc="lower center", bbox_to_anchor=(0.5, 1), bbox_transform=above)
+    taken = plan.height + gap
+    ax.set_title(ax.get_title() if look.title is None else look.title, pad=taken + gap, y=1)
+    texts = lettered(panel)
+    lettering.make_literal(texts)
+    fit_lettering(panel, {text: text.get_text() for text in texts}, width, height - taken)
+    # A layout engine makes this room by itself.
+    if figure.get_layout_engine() is None:
+        for shrinking in [ax, panel.bar.ax] if panel.bar else [ax]:
+            box = shrinking.get_position(original=True)
+            shrinking.set_position(box.shrunk(1, 1 - taken / height))
+            shrinking.set_in_layout(True)
+    return figure

@@ -1,0 +1,156 @@
+"""Places panels by measuring their lettering, which is cheaper than a layout engine's trial draw.
+
+All lengths are in points.
+"""
+
+from collections.abc import Sequence
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.text import Text
+
+from nwplot.arrays import Floats
+from nwplot.draw import legend, lettering, ticks
+from nwplot.draw.look import Look
+from nwplot.draw.sheet import Panel, Sheet
+from nwplot.draw.theme import points
+from nwplot.errors import NwplotError
+
+_EDGE, _GUTTER, _BAR_GAP, _BAR_WIDTH = 7.0, 10.0, 6.0, 9.0
+
+
+def arrange(
+    sheet: Sheet, panels: Sequence[Panel], columns: int, key: legend.Key, look: Look
+) -> None:
+    """Fill the sheet with its title, `panels` row by row, and the legend."""
+    bottom = _place_legend(sheet, key, look)
+    width, height = 72 * sheet.get_size_inches()
+    top = height - _place_title(sheet, look.title)
+    rows = -(-len(panels) // columns)
+    texts = [text for panel in panels for text in lettered(panel)]
+    lettering.make_literal(texts)
+    typed = {text: text.get_text() for text in texts}
+    room = np.array([width - 2 * points(_EDGE), top - bottom])
+    size = 0.75 * room / (columns, rows)
+    # Margins depend on how labels fold, and that on the room the margins leave: settle it twice.
+    for _ in range(2):
+        margins = np.zeros((rows * columns, 4))
+        for margin, panel in zip(margins, panels, strict=False):
+            fit_lettering(panel, typed, *size)
+            margin[:] = _margins(panel)
+        grid = margins.reshape(rows, columns, 4)
+        lefts, across = _track(grid[..., 0].max(axis=0), grid[..., 1].max(axis=0), room[0])
+        tops, down = _track(grid[..., 2].max(axis=1), grid[..., 3].max(axis=1), room[1])
+        size = np.array([across, down])
+    if size.min() < points(12):
+        raise NwplotError("the labels leave no room for the panels; give a larger size")
+    for i, panel in enumerate(panels):
+        corner = points(_EDGE) + lefts[i % columns], top - tops[i // columns] - down
+        _place_panel(panel, np.array([*corner, across, down]), np.array([width, height] * 2))
+
+
+def lettered(panel: Panel) -> list[Text]:
+    """The texts that may hold users' words: the title and x label, then those that run upward."""
+    ax = panel.ax
+    upward = [ax.yaxis.label] + ([panel.bar.ax.yaxis.label] if panel.bar else [])
+    return [ax.title, ax.xaxis.label, *upward]
+
+
+def fit_lettering(panel: Panel, typed: dict[Text, str], width: float, height: float) -> None:
+    """Fold the labels and thin the ticks of a panel of this size."""
+    flat = panel.ax.name != "3d"
+    for i, text in enumerate(lettered(panel)):
+        # The labels of a 3-D panel run along the edges of its box.
+        room = (width if i < 2 else height) * (1 if flat or i not in (1, 2) else 0.5)
+        text.set_text(lettering.folded(typed[text], lettering.font_size(text), room))
+    if flat:
+        ticks.thin(panel.ax.xaxis, width)
+        ticks.thin(panel.ax.yaxis, height, upright=True)
+    if panel.bar:
+        ticks.thin(panel.bar.ax.yaxis, 0.7 * height, upright=True)
+
+
+def _place_legend(sheet: Sheet, key: legend.Key, look: Look) -> float:
+    """Returns the height taken. A sheet of no set size grows to hold a long legend."""
+    edge = points(_EDGE)
+    if not key:
+        return edge
+    width, height = 72 * sheet.get_size_inches()
+    plan = legend.plan(key, width - 2 * edge, height * (0.3 if look.size else 1))
+    if look.size is None:
+        grown = width / 72, (height + round(plan.height / 7.2) * 7.2) / 72
+        look.check_pixels(grown)
+        sheet.set_size_inches(grown)
+    plan.draw(sheet, loc="lower center", bbox_to_anchor=(0.5, edge / 72 / sheet.get_figheight()))
+    return plan.height + 2 * edge
+
+
+def _place_title(sheet: Sheet, title: str | None) -> float:
+    edge = points(_EDGE)
+    if not title:
+        return edge
+    width, height = 72 * sheet.get_size_inches()
+    size = points(12.5)
+    text = sheet.suptitle(lettering.folded(title, size, width - 4 * edge), size=size)
+    text.set_y(1 - edge / height)
+    lettering.make_literal([text])
+    return lettering.height(text) + 1.6 * edge
+
+
+def _margins(panel: Panel) -> tuple[float, float, float, float]:
+    """The room needed to the left of, to the right of, above and below a panel."""
+    ax = panel.ax
+    above = max(_padded_height(ax.title, mpl.rcParams["axes.titlepad"]), points(4))
+    bar = points(_BAR_GAP + _BAR_WIDTH) + _beside(panel.bar.ax.yaxis) if panel.bar else 0
+    if ax.name == "3d":
+        return _margins_in_3d(ax, bar, above)
+    below = _tick_reach(ax.xaxis, lettering.LINE_HEIGHT * ticks.label_size(ax.xaxis))
+    # A date axis puts the part that its ticks share on the label's line.
+    shared = points(12) if ax.xaxis.get_major_formatter().get_offset() else 0
+    below += max(_padded_height(ax.xaxis.label, ax.xaxis.labelpad), shared)
+    overhang = ticks.widest_label(ax.xaxis) / 2 - points(_EDGE - 2)
+    return max(_beside(ax.yaxis), overhang), max(bar, overhang, 0), above, below
+
+
+def _margins_in_3d(ax: Axes, bar: float, above: float) -> tuple[float, float, float, float]:
+    upright = ax.zaxis  # type: ignore[attr-defined]
+    left = ticks.widest_label(upright) + lettering.height(upright.label) + points(4)
+    return left, bar, above, max(lettering.height(ax.xaxis.label), lettering.height(ax.yaxis.label))
+
+
+def _beside(axis: Axis) -> float:
+    return _tick_reach(axis, ticks.widest_label(axis)) + _padded_height(axis.label, axis.labelpad)
+
+
+def _tick_reach(axis: Axis, label_depth: float) -> float:
+    tick = axis.majorTicks[0]
+    labelled = tick.label1.get_visible() or tick.label2.get_visible()
+    return tick.get_tick_padding() + (tick.get_pad() + label_depth if labelled else 0)
+
+
+def _padded_height(text: Text, pad: float) -> float:
+    return lettering.height(text) + pad if text.get_text() else 0
+
+
+def _track(before: Floats, after: Floats, room: float) -> tuple[Floats, float]:
+    """Where each of a line of equal panels starts, and their length, given their margins."""
+    gutter = points(_GUTTER)
+    length = float(room - before.sum() - after.sum() - gutter * (len(before) - 1)) / len(before)
+    strides = before + length + after + gutter
+    return np.cumsum(strides) - strides + before, length
+
+
+def _place_panel(panel: Panel, box: Floats, sheet_box: Floats) -> None:
+    panel.ax.set_position(tuple(box / sheet_box))
+    if panel.bar:
+        left, bottom, width, height = box
+        inset = 0.15 * height if panel.ax.name == "3d" else 0
+        bar = [
+            left + width + points(_BAR_GAP),
+            bottom + inset,
+            points(_BAR_WIDTH),
+            height - 2 * inset,
+        ]
+        panel.bar.ax.set_position(tuple(bar / sheet_box))

@@ -1,0 +1,81 @@
+"""The legend: always outside the panels, in as few rows as fit."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+
+from nwplot.draw import lettering
+
+Key = dict[str, Artist]  # the sample that stands beside each label
+
+# In font sizes.
+_HANDLE, _HANDLE_GAP, _COLUMN_GAP, _ROW_GAP = 2.2, 0.6, 1.6, 0.35
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A legend's folded labels, and its measures in points."""
+
+    labels: list[str]
+    handles: list[Artist]
+    columns: int
+    font_size: float
+
+    @property
+    def width(self) -> float:
+        texts = sum(lettering.width("\n".join(column), 1) for column in self._split())
+        gaps = self.columns * (_HANDLE + _HANDLE_GAP + _COLUMN_GAP) - _COLUMN_GAP
+        return (texts + gaps) * self.font_size
+
+    @property
+    def height(self) -> float:
+        return self.font_size * max(
+            sum((label.count("\n") + 1) * lettering.LINE_HEIGHT + _ROW_GAP / 2 for label in column)
+            for column in self._split()
+        )
+
+    def _split(self) -> list[list[str]]:
+        """matplotlib fills column by column, the longer ones first."""
+        rows, longer = divmod(len(self.labels), self.columns)
+        starts = [i * rows + min(i, longer) for i in range(self.columns + 1)]
+        return [self.labels[starts[i] : starts[i + 1]] for i in range(self.columns)]
+
+    def draw(self, owner: Figure | Axes, **place: Any) -> Legend:
+        legend = owner.legend(
+            self.handles,
+            self.labels,
+            ncols=self.columns,
+            fontsize=self.font_size,
+            frameon=False,
+            borderpad=0,
+            borderaxespad=0,
+            handlelength=_HANDLE,
+            handletextpad=_HANDLE_GAP,
+            columnspacing=_COLUMN_GAP,
+            labelspacing=_ROW_GAP,
+            **place,
+        )
+        lettering.make_literal(legend.get_texts())
+        return legend
+
+
+def plan(key: Key, width: float, height: float) -> Plan:
+    """The shallowest legend within `width` points, in smaller type if it exceeds `height`."""
+    size = 0.9 * float(mpl.rcParams["font.size"])
+    while (best := _shallowest(key, width, size)).height > height and size > 2:
+        size *= 0.9
+    return best
+
+
+def _shallowest(key: Key, width: float, size: float) -> Plan:
+    room = min(width - (_HANDLE + _HANDLE_GAP) * size, 30 * size)
+    labels = [lettering.folded(label, size, room) for label in key]
+    counts = sorted({math.ceil(len(key) / rows) for rows in range(1, len(key) + 1)}, reverse=True)
+    plans = [Plan(labels, list(key.values()), columns, size) for columns in counts]
+    return next((plan for plan in plans if plan.width <= width), plans[-1])

@@ -1,0 +1,89 @@
+"""Highest-density regions and modes: shapes that split and merge along x."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from nwplot.arrays import Floats
+from nwplot.draw import record, wording
+from nwplot.draw.layers import Curves
+from nwplot.draw.legend import Key
+from nwplot.draw.strokes import line_look, swatch
+from nwplot.draw.styles import Pen
+from nwplot.draw.theme import MUTED, points
+from nwplot.draw.windows import Window
+
+_REGION_COLOUR = "#5b2a86"
+_MODE_COLOUR = "#00695c"
+_ROWS = 600
+
+
+def draw_regions(ax: Axes, curves: Curves, pen: Pen, window: Window, shaded: bool) -> Key:
+    """An outline for each level, heavier the denser the region."""
+    key: Key = {}
+    at = curves.at[curves.fixed]
+    colour, key_colour = (pen.mean, MUTED) if pen.name else (_REGION_COLOUR, _REGION_COLOUR)
+    # Two rows past the window keep the outline's closing edges out of sight.
+    t = window.padded(2 * window.span / _ROWS).grid(_ROWS)
+    shade = 0.16 if shaded else 0.04
+    for rank, (level, intervals) in enumerate(sorted(curves.regions.items(), reverse=True), 1):
+        width = points(0.4 + 1.0 * (rank / len(curves.regions)) ** 2)
+        region = ax.contourf(
+            at, t, _depths(intervals, t), [0, np.inf], antialiased=True, zorder=2.5
+        )
+        region.set(facecolor=[(colour, shade)], edgecolor=colour, linewidth=width)
+        name = f"{wording.percent(level)} highest-density region"
+        record.note_heights(ax, pen.titled(name), region, at, _padded(intervals))
+        stacked = (key_colour, 1 - (1 - shade) ** rank)
+        key[f"{name} of {wording.DENSITY}"] = Patch(fc=stacked, ec=key_colour, lw=width)
+    return key
+
+
+def draw_modes(ax: Axes, curves: Curves, pen: Pen, window: Window, cased: bool) -> Key:
+    at = curves.at[curves.fixed]
+    reach = max(curves.fit.sigma_t, window.span / 50)
+    look = line_look(pen.mean if pen.name else _MODE_COLOUR, 2.2, cased, zorder=4.5)
+    look |= {"linestyle": (0, (0.01, 1.5)), "dash_capstyle": "round"}
+    line = ax.add_line(Line2D(*branches(at, curves.modes, reach).T, **look))
+    record.note_heights(ax, pen.titled("modes"), line, at, _padded(curves.modes))
+    return {f"modes of {wording.DENSITY}": swatch(look | ({"color": MUTED} if pen.name else {}))}
+
+
+def branches(at: Floats, modes: list[Floats], reach: float) -> Floats:
+    """(x, t) vertices with NaN between branches. Neighbours join if each is the other's nearest."""
+    paths: list[list[tuple[float, float]]] = []
+    growing: list[list[tuple[float, float]]] = []
+    for x, heights in zip(at, modes, strict=True):
+        gaps = np.abs(heights[:, None] - np.array([path[-1][1] for path in growing]))
+        grown = []
+        for i, height in enumerate(heights):
+            j = int(gaps[i].argmin()) if growing else None
+            if j is not None and gaps[i, j] <= reach and gaps[:, j].argmin() == i:
+                grown.append(growing[j])
+            else:
+                paths.append([])
+                grown.append(paths[-1])
+            grown[-1].append((x, height))
+        growing = grown
+    return np.array([v for path in paths for v in (*path, (np.nan, np.nan))]).reshape(-1, 2)
+
+
+def _depths(intervals: list[Floats], t: Floats) -> Floats:
+    """How far each (t, x) lies inside a region, in rows: its zero contour is the outline."""
+    row = t[1] - t[0]
+    depths = np.full((len(t), len(intervals)), -float(len(t)))
+    for i, ends in enumerate(intervals):
+        if len(ends):
+            # A region thinner than a row is drawn one row thick rather than lost.
+            half = np.maximum((ends[:, 1] - ends[:, 0]) / 2, 0.55 * row)
+            depths[:, i] = (half - np.abs(t[:, None] - ends.mean(axis=1))).max(axis=1) / row
+    return depths
+
+
+def _padded(columns: list[Floats]) -> Floats:
+    """Ragged columns as one table, with NaN where a column has no more entries."""
+    table = np.full((len(columns), max(column.size for column in columns)), np.nan)
+    for row, column in zip(table, columns, strict=True):
+        row[: column.size] = column.ravel()
+    return table

@@ -1,0 +1,95 @@
+"""A figure of our own, and the panels and colour bars on it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
+
+from nwplot.draw import record, ticks
+from nwplot.draw.look import DEFAULT_DPI, Look
+from nwplot.draw.theme import themed
+from nwplot.errors import NwplotError
+
+_FULL_SIZE_DOWN_TO = 0.75  # of the natural size; below it the lettering shrinks too
+_LEAST_SCALE = 0.2
+
+
+class Sheet(Figure):
+    """A Figure that keeps its look under the user's settings, and shows in a notebook."""
+
+    scale = 1.0  # of the lettering and lines
+
+    def draw(self, renderer: RendererBase) -> None:
+        # Ticks are made while drawing. A file's own settings were read before, and must stand.
+        with themed(self.scale, keep=("savefig.", "pdf.", "ps.", "svg.", "pgf.")):
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        png = BytesIO()
+        with themed(self.scale):
+            self.savefig(png, format="png")
+        return png.getvalue()
+
+
+@dataclass
+class Panel:
+    ax: Axes
+    bar: Colorbar | None = None
+
+
+@contextmanager
+def new_sheet(look: Look, natural_size: tuple[float, float]) -> Iterator[Sheet]:
+    """An empty figure, with the theme in force while it is filled."""
+    width, height = look.size or natural_size
+    look.check_pixels((width, height))
+    dpi = look.dpi or DEFAULT_DPI
+    scale = min(1.0, min(width / natural_size[0], height / natural_size[1]) / _FULL_SIZE_DOWN_TO)
+    if scale < max(_LEAST_SCALE, 15 / dpi):
+        raise NwplotError(
+            f"a size of {width:g} × {height:g} inches at {dpi:g} dpi is too small to letter this "
+            f"figure; it is made for {natural_size[0]:g} × {natural_size[1]:g}"
+        )
+    with themed(scale):
+        sheet = Sheet(figsize=(width, height), dpi=dpi)
+        sheet.scale = scale
+        FigureCanvasAgg(sheet)
+        yield sheet
+
+
+def add_panel(sheet: Sheet, name: str, look: Look, **axes_options: Any) -> Panel:
+    ax = sheet.add_axes((0, 0, 1, 1), **axes_options)
+    ledger = record.ledger(ax)
+    ledger.name = name
+    if len(sheet.axes) == 1:
+        ledger.options["style"] = look.style
+        ledger.options["size"] = "{:g} × {:g}".format(*look.size) if look.size else "automatic"
+    return Panel(ax)
+
+
+def set_axes(
+    ax: Axes, windows: Sequence[tuple[float, float]], is_time: Sequence[bool] = (False, False)
+) -> None:
+    ax.set(xlim=windows[0], ylim=windows[1])
+    ticks.set_ticks(ax.xaxis, is_time[0])
+    ticks.set_ticks(ax.yaxis, is_time[1])
+
+
+def add_colour_bar(panel: Panel, colours: ScalarMappable, label: str, extend: str) -> None:
+    """On a sheet the layout will place the bar; elsewhere it takes its room from the panel."""
+    figure = panel.ax.figure
+    place: dict[str, Any] = {"ax": panel.ax, "pad": 0.02, "aspect": 28, "fraction": 0.1}
+    if isinstance(figure, Sheet) and panel.ax.get_subplotspec() is None:
+        place = {"cax": figure.add_axes((0, 0, 1, 1))}
+    # A scale of its own keeps the bar at full strength beside a heatmap that fades.
+    scale = ScalarMappable(colours.norm, colours.cmap)
+    panel.bar = colours.colorbar = figure.colorbar(scale, label=label, extend=extend, **place)
+    ticks.set_ticks(panel.bar.ax.yaxis, most=5)
+    record.ledger(panel.ax).options["colour bar"] = label

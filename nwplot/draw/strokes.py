@@ -1,0 +1,106 @@
+"""The mean, its band and the quantiles, as lines that fade where the data run out."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from nwplot.arrays import Floats, Mask
+from nwplot.draw import record, wording
+from nwplot.draw.layers import Curves
+from nwplot.draw.legend import Key
+from nwplot.draw.styles import DASHES, Pen
+from nwplot.draw.theme import INK, MUTED, points
+
+FADED = 0.3
+_SHADE = 0.2
+
+
+def line_look(colour: str, width: float, cased: bool = False, **more: Any) -> dict[str, Any]:
+    rim = withStroke(linewidth=points(width + 1.1), foreground="white", alpha=0.85)
+    look = {"color": colour, "linewidth": points(width), "path_effects": [rim] if cased else []}
+    return {"linestyle": "solid", "solid_capstyle": "butt", "zorder": 4} | look | more
+
+
+def swatch(look: dict[str, Any]) -> Line2D:
+    """A line for the legend."""
+    return Line2D([], [], **look)
+
+
+class Strokes:
+    """Draws the curves of one fit. Each method returns what the legend should say."""
+
+    def __init__(self, ax: Axes, curves: Curves, pen: Pen, cased: bool, fades: bool) -> None:
+        self._ax, self._curves, self._pen, self._cased = ax, curves, pen, cased
+        self._strong: Mask = curves.supported | (not fades)
+        # One point more on each side joins the faded stretches to the strong ones.
+        self._weak: Mask = np.convolve(~self._strong, [1, 1, 1], "same") > 0
+
+    def mean(self) -> Key:
+        pen = self._pen
+        look = line_look(pen.mean, 1.8, self._cased, linestyle=pen.dash, zorder=5)
+        self._draw("mean", self._curves.mean, look)
+        key: Key = {pen.name or f"mean, {wording.MEAN}": swatch(look)}
+        return key
+
+    def fading(self) -> Key:
+        if self._strong.all():
+            return {}
+        faded = swatch(line_look(self._key_colour(self._pen.mean), 1.8, alpha=FADED))
+        return {"faded: almost no data nearby": faded}
+
+    def band(self, label: str, shaded: bool, crowd: int) -> Key:
+        """`crowd` is how many bands share the panel: together they must stay see-through."""
+        lower, upper = self._curves.band.T
+        if np.isnan(lower).all():
+            return {}
+        width, alpha = (0.5, 0.5 / np.sqrt(crowd)) if shaded and not self._cased else (0.9, 1)
+        edge = line_look(self._pen.band, width, self._cased, alpha=alpha)
+        self._draw("band's lower edge", lower, edge)
+        self._draw("band's upper edge", upper, edge)
+        if not shaded:
+            return {label: swatch(edge)}
+        shade = _SHADE * min(1, 2.5 / crowd)
+        self._shade(self._strong, shade)
+        self._shade(self._weak, shade * FADED)
+        colour = self._key_colour(self._pen.band)
+        return {label: Patch(facecolor=(colour, _SHADE), edgecolor=(colour, 0.6), lw=points(width))}
+
+    def quantiles(self, levels: tuple[float, ...]) -> Key:
+        """Quantiles equally far from the median share a dash and a legend entry."""
+        key: Key = {}
+        tails = [round(min(level, 1 - level), 12) for level in levels]
+        colour = self._pen.mean if self._pen.name else INK
+        for rank, tail in enumerate(sorted(set(tails), reverse=True)):
+            dash = DASHES[1 + rank % (len(DASHES) - 1)]
+            look = line_look(colour, 1.0, self._cased, linestyle=dash)
+            pair = {i: wording.percent(q) for i, q in enumerate(levels) if tails[i] == tail}
+            for i, share in pair.items():
+                self._draw(f"{share} quantile", self._curves.quantiles[:, i], look)
+            label = f"{wording.listed(pair.values())} quantile{'s' * (len(pair) > 1)}"
+            key[f"{label} of {wording.DENSITY}"] = swatch(
+                look | {"color": self._key_colour(colour)}
+            )
+        return key
+
+    def _key_colour(self, colour: str) -> str:
+        return MUTED if self._pen.name else colour
+
+    def _draw(self, name: str, heights: Floats, look: dict[str, Any]) -> None:
+        at, fixed = self._curves.at, self._curves.fixed
+        name = self._pen.titled(name)
+        line = self._ax.add_line(Line2D(at, np.where(self._strong, heights, np.nan), **look))
+        record.note_heights(self._ax, name, line, at[fixed], heights[fixed])
+        if np.isfinite(heights[~self._strong]).any():
+            faint = {"alpha": FADED * look.get("alpha", 1), "path_effects": []}
+            faded = Line2D(at, np.where(self._weak, heights, np.nan), **look | faint)
+            self._ax.add_line(faded).set_label(f"_{name}, faded")
+
+    def _shade(self, where: Mask, alpha: float) -> None:
+        if where.any():
+            lower, upper = np.where(where, self._curves.band.T, np.nan)
+            fill = (self._pen.band, alpha)
+            self._ax.fill_between(self._curves.at, lower, upper, facecolor=fill, lw=0, zorder=2)

@@ -1,0 +1,155 @@
+"""`surface`: the data beside the estimate, over two predictors."""
+
+from collections.abc import Mapping
+from typing import Unpack
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from nwplot.draw import record, terrain, windows, wording
+from nwplot.draw.arguments import axis_labels
+from nwplot.draw.layout import arrange
+from nwplot.draw.legend import Key
+from nwplot.draw.look import Look, LookOptions, no_effect
+from nwplot.draw.observations import MOST_MARKERS, outlier_key
+from nwplot.draw.sheet import add_colour_bar, add_panel, new_sheet
+from nwplot.draw.styles import style_of
+from nwplot.draw.terrain import Box, Grid
+from nwplot.draw.theme import MUTED, points
+from nwplot.draw.views import VIEWS, View
+from nwplot.draw.windows import Window
+from nwplot.errors import NwplotError
+from nwplot.report import log
+from nwplot.sample import Sample
+from nwplot.stats.model import Fit
+from nwplot.times import format_days
+
+
+def surface(
+    fit: Fit,
+    *,
+    view: str = "3d",
+    hold: Mapping[str, float] | None = None,
+    **look: Unpack[LookOptions],
+) -> Figure:
+    """The data (left) and E[t|x] (right) over the first two predictors, on one t scale.
+
+    `view` is "3d" or "contour". Further predictors are held at their medians, or at the values in
+    `hold`. The other keywords are the fields of `nwplot.draw.look.Look`; its `xlim` and `xlabel`
+    are the first predictor's.
+    """
+    options = Look(**look)
+    _check(fit, view, options)
+    sample, kind = fit.sample, VIEWS[view]
+    held = terrain.held_values(sample, hold)
+    x_label, t_label = axis_labels(sample, options)
+    with new_sheet(options, (10.0, 4.6)) as sheet:
+        x, y = _ground(fit, 0, options), _ground(fit, 1, options)
+        grid = terrain.estimate(fit, x, y, held, kind.side)
+        box = Box(x, y, _t_window(sample, grid, options))
+        colours = _colours(box.t, options)
+        panels = [
+            add_panel(sheet, name, options, projection=kind.projection)
+            for name in ("data", "estimate")
+        ]
+        left, right = (kind(panel.ax, box, colours) for panel in panels)
+        key = _draw_data(left, sample, options) | _draw_estimate(right, grid)
+        right.ax.set_title(_estimate_title(fit, held))
+        for each in (left, right):
+            each.frame((x_label, sample.x_names[1], t_label), sample.x_is_time)
+        add_colour_bar(panels[1], colours, t_label, _overflow(sample, box.t))
+        record.ledger(right.ax).options.update({"view": view, "colour map": colours.cmap.name})
+        arrange(sheet, panels, 2, key, options)
+        for each in (left, right):
+            each.finish()
+    return sheet
+
+
+def _check(fit: Fit, view: str, look: Look) -> None:
+    if not isinstance(fit, Fit):
+        raise NwplotError("surface takes one fit, made by nwplot.fit(x, t)")
+    if fit.sample.predictors < 2:
+        raise NwplotError("surface needs two or more predictors; for one, use plot")
+    if view not in VIEWS:
+        raise NwplotError(f"no view {view!r}; choose from {', '.join(VIEWS)}")
+    if look.style == "book":
+        raise no_effect("the book style", "on a surface")
+
+
+def _ground(fit: Fit, predictor: int, look: Look) -> Window:
+    is_time = fit.sample.x_is_time[predictor]
+    if predictor == 0 and look.xlim:
+        return windows.given(look.xlim, is_time)
+    content = windows.bulk([fit.sample.x[:, predictor]])
+    return windows.framed(content, 0, 2.5 * fit.sigmas[predictor], is_time)
+
+
+def _t_window(sample: Sample, grid: Grid, look: Look) -> Window:
+    if look.tlim:
+        return windows.given(look.tlim)
+    data = windows.bulk([sample.t])
+    reach = 0.5 if data == sample.t_limits else 0
+    heights = grid.heights[np.isfinite(grid.heights)].clip(*data.padded(reach * data.span))
+    return windows.framed(windows.extent(np.append(heights, data)), 0)
+
+
+def _colours(window: Window, look: Look) -> ScalarMappable:
+    # White means blank here, so the default is a map that never reaches it.
+    plain = look.cmap is None and look.style == "default"
+    cmap = mpl.colormaps["viridis"] if plain else style_of(look).cmap
+    return ScalarMappable(Normalize(*window), cmap)
+
+
+def _overflow(sample: Sample, window: Window) -> str:
+    below, above = sample.t_limits[0] < window.low, sample.t_limits[1] > window.high
+    return ("neither", "min", "max", "both")[below + 2 * above]
+
+
+def _draw_data(view: View, sample: Sample, look: Look) -> Key:
+    box, many = view.box, len(sample) > MOST_MARKERS
+    covered = box.covers(sample)
+    inside = covered & box.t.holds(sample.t)
+    if many:
+        view.cells("binned observations", terrain.binned(sample, box))
+    elif grid := terrain.gridded(sample, box):
+        view.cells("observations", grid)
+    else:
+        view.markers("observations", np.column_stack([sample.x[inside, :2], sample.t[inside]]))
+    view.ax.set_title(wording.counted(len(sample), "observation") + ", averaged in cells" * many)
+    # What the user's own limits leave out is not an outlier.
+    out = ~inside
+    if look.xlim:
+        out &= box.x.holds(sample.x[:, 0])
+    if look.tlim:
+        out &= box.t.holds(sample.t)
+    if out.any():
+        view.markers("outliers", np.column_stack([sample.x[out, :2], sample.t[out]]), "^")
+    return outlier_key(int(out.sum()))
+
+
+def _draw_estimate(view: View, grid: Grid) -> Key:
+    view.estimate(grid)
+    blank = np.isnan(grid.heights)
+    if blank.all():
+        log.warning("the surface is blank, as no data lie near it; try a larger sigma")
+    empty = Patch(facecolor="white", edgecolor=MUTED, linewidth=points(0.7))
+    return {"blank: almost no data nearby": empty} if blank.any() else {}
+
+
+def _estimate_title(fit: Fit, held: dict[int, float]) -> str:
+    sample = fit.sample
+    values = [
+        f"{sample.x_names[i]} = "
+        + (
+            format_days(np.array([value]))[0]
+            if sample.x_is_time[i]
+            else wording.signed(f"{value:.6g}")
+        )
+        for i, value in held.items()
+    ]
+    lines = [f"Mean {wording.MEAN}, {wording.bandwidth(fit)}"]
+    return "\n".join(lines + [f"holding {', '.join(values)}"] * bool(values))

@@ -1,0 +1,162 @@
+"""The two ways of showing t over two predictors: as height in 3-D, or as colour from above."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.cm import ScalarMappable
+from matplotlib.contour import ContourSet
+from matplotlib.ticker import MaxNLocator
+
+from nwplot.arrays import Floats
+from nwplot.draw import lettering, record, ticks
+from nwplot.draw.sheet import set_axes
+from nwplot.draw.terrain import Box, Grid
+from nwplot.draw.theme import INK, MUTED, points
+
+_MOST_STEMS = 200
+_RECORDED_SIDE = 31
+_LIGHT = np.array([-0.6, 0.0, 0.8])
+
+
+class View:
+    """The view from above. `ax` is untyped because mplot3d is."""
+
+    projection: str | None = None
+    side = 121  # of the grid that the estimate is drawn on
+
+    def __init__(self, ax: Any, box: Box, colours: ScalarMappable) -> None:
+        self.ax, self.box = ax, box
+        self._colouring: dict[str, Any] = {"cmap": colours.cmap, "norm": colours.norm}
+        self._contours: list[tuple[ContourSet, dict[float, str]]] = []
+
+    def frame(self, labels: tuple[str, str, str], is_time: tuple[bool, ...]) -> None:
+        set_axes(self.ax, (self.box.x, self.box.y), is_time)
+        self.ax.set(xlabel=labels[0], ylabel=labels[1])
+
+    def markers(self, name: str, spots: Floats, marker: str = "o") -> None:
+        """`spots` is (N, 3); those outside the box are drawn on its faces."""
+        box = self.box
+        spots = np.unique(spots.clip(*np.transpose([box.x, box.y, box.t])), axis=0)
+        size = points(float(np.interp(np.log10(max(len(spots), 1)), [2, 3.7], [6.0, 2.4])))
+        look = {"c": spots[:, 2], "s": size**2, "marker": marker, "edgecolors": INK}
+        look |= {"linewidths": size * 0.06 * (len(spots) <= 1000), "clip_on": False, "zorder": 3}
+        artist = self._scatter(spots, look | self._colouring)
+        for axis, values, window in zip("xyt", spots.T, (box.x, box.y, box.t), strict=True):
+            self._note(f"{axis} of {name}", artist, values, window, spots[:, 0])
+
+    def cells(self, name: str, grid: Grid) -> None:
+        mesh = self._cells(grid)
+        self._note(name, mesh, grid.heights, self.box.t, grid.x)
+
+    def estimate(self, grid: Grid) -> None:
+        if np.isfinite(grid.heights).any():
+            step = (self.side - 1) // (_RECORDED_SIDE - 1)
+            heights = grid.heights[::step, ::step]
+            self._note("mean", self._smooth(grid), heights, self.box.t, grid.x[::step])
+
+    def _note(
+        self, name: str, artist: Artist, values: Floats, window: tuple[float, float], x: Floats
+    ) -> None:
+        record.note(self.ax, name, artist, lambda: record.within(values, window, x))
+
+    def _scatter(self, spots: Floats, look: dict[str, Any]) -> Any:
+        return self.ax.scatter(*spots.T[:2], **look)
+
+    def _cells(self, grid: Grid) -> Any:
+        return self.ax.pcolormesh(
+            grid.x, grid.y, grid.heights.T, rasterized=True, **self._colouring
+        )
+
+    def _smooth(self, grid: Grid) -> Any:
+        mesh = self._cells(grid)
+        heights = grid.heights.T.clip(*self.box.t)
+        levels = np.asarray(MaxNLocator(10, steps=[1, 2, 2.5, 5, 10]).tick_values(*self.box.t))
+        names = dict(zip(levels, ticks.WholeValues().format_ticks(list(levels)), strict=True))
+        levels = levels[(levels > np.nanmin(heights)) & (levels < np.nanmax(heights))]
+        if levels.size:
+            inks = [self._ink_on(level) for level in levels]
+            lines = self.ax.contour(
+                grid.x, grid.y, heights, levels, colors=inks, linestyles="solid"
+            )
+            lines.set_linewidth(points(0.6))
+            self._contours.append((lines, names))
+        return mesh
+
+    def finish(self) -> None:
+        """Label the contours, once the panel has its final size."""
+        for lines, names in self._contours:
+            lines.clabel(fmt=names, fontsize=points(7.5))
+
+    def _ink_on(self, level: float) -> str:
+        red, green, blue, _ = self._colouring["cmap"](self._colouring["norm"](level))
+        return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
+
+
+class Relief(View):
+    projection = "3d"
+    side = 61
+
+    def frame(self, labels: tuple[str, str, str], is_time: tuple[bool, ...]) -> None:
+        ax = self.ax
+        super().frame(labels, is_time)
+        ax.set(zlim=self.box.t, zlabel=labels[2], facecolor="none")
+        ax.view_init(elev=24, azim=-128)
+        ax.set_box_aspect((1, 1, 0.8), zoom=0.97)
+        ax.zaxis.set_rotate_label(False)
+        ax.zaxis.label.set_rotation(90)
+        for axis, dated in zip((ax.xaxis, ax.yaxis, ax.zaxis), (*is_time[:2], False), strict=True):
+            ticks.set_ticks(axis, dated, most=5)
+            widest = ticks.widest_label(axis)
+            if widest > points(36) and axis is not ax.zaxis:
+                ticks.set_ticks(axis, dated, most=3)
+            # mplot3d centres each label on its anchor, so long ones need that much more room.
+            pad = widest / 2 - points(9)
+            axis.set_tick_params(pad=pad if axis is ax.zaxis else 0.6 * pad)
+            axis.labelpad = (1.0 if axis is ax.zaxis else 0.6) * widest - points(
+                14 if axis is ax.zaxis else 8
+            )
+            axis.set_pane_color((0.96, 0.965, 0.975, 1))
+            axis.line.set(color=MUTED, linewidth=points(0.7))
+
+    def finish(self) -> None:
+        """Make room for labels that were folded."""
+        for axis in (self.ax.xaxis, self.ax.yaxis, self.ax.zaxis):
+            axis.labelpad += max(lettering.height(axis.label) - points(12.5), 0) / 2
+
+    def _scatter(self, spots: Floats, look: dict[str, Any]) -> Any:
+        if 0 < len(spots) <= _MOST_STEMS:
+            # A stem to the floor is what tells a near, low point from a far, high one.
+            stems = np.repeat(spots, 3, axis=0)
+            stems[1::3, 2], stems[2::3] = self.box.t.low, np.nan
+            self.ax.plot(*stems.T, color=MUTED, linewidth=points(0.4), alpha=0.5, zorder=1)
+        return self.ax.scatter(*spots.T, depthshade=False, **look)
+
+    def _cells(self, grid: Grid) -> Any:
+        """Whole cells, lit from the upper left so that slopes of one colour still show."""
+        from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+
+        nodes = np.dstack(
+            [*np.meshgrid(grid.x, grid.y, indexing="ij"), grid.heights.clip(*self.box.t)]
+        )
+        corners = [nodes[:-1, :-1], nodes[1:, :-1], nodes[1:, 1:], nodes[:-1, 1:]]
+        quads = np.stack(corners, axis=2).reshape(-1, 4, 3)
+        quads = quads[np.isfinite(quads).all(axis=(1, 2))]
+        colours = self._colouring["cmap"](self._colouring["norm"](quads[..., 2].mean(axis=1)))
+        sides = quads / (self.box.x.span, self.box.y.span, self.box.t.span)
+        normals = np.cross(sides[:, 2] - sides[:, 0], sides[:, 3] - sides[:, 1])
+        colours[:, :3] *= (
+            0.86 + 0.14 * (normals @ _LIGHT / np.linalg.norm(normals, axis=1))[:, None]
+        )
+        edges = colours * (0.8, 0.8, 0.8, 1)
+        mesh = Poly3DCollection(
+            quads, facecolors=colours, edgecolors=edges, linewidths=points(0.25)
+        )
+        self.ax.add_collection3d(mesh, autolim=False)
+        return mesh
+
+    def _smooth(self, grid: Grid) -> Any:
+        return self._cells(grid)
+
+
+VIEWS = {"3d": Relief, "contour": View}
