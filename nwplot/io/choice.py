@@ -1,11 +1,11 @@
 """Which columns of a table are meant."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 
 from nwplot.errors import NwplotError
 from nwplot.io.faults import quoted
+from nwplot.io.header import name_key
 from nwplot.io.table import Table
 from nwplot.report import log
 
@@ -26,7 +26,9 @@ def find_column(table: Table, wanted: str) -> int:
 def named(table: Table, name: str) -> int | None:
     """The column of that name. Letter case matters only between names that differ in no more."""
     names = table.layout.names or []
-    matches = [index for index, each in enumerate(names) if each and _key(each) == _key(name)]
+    matches = [
+        index for index, each in enumerate(names) if each and name_key(each) == name_key(name)
+    ]
     matches = [index for index in matches if names[index] == name.strip()] or matches
     if len(matches) > 1:
         positions = " and ".join(str(index + 1) for index in matches[:5])
@@ -61,9 +63,8 @@ def choose_columns(
         # Dates can only be predictors, wherever they stand.
         target = next((i for i in reversed(free) if not table.holds_dates(i)), free[-1])
     xs = xs or [index for index in free if index != target]
-    if table.layout.width > len(xs) + 1:
-        x_names = ", ".join(quoted(table.column_name(index)) for index in xs)
-        log.info("x is %s and t is %s", x_names, quoted(table.column_name(target)))
+    x_names = ", ".join(quoted(table.column_name(index)) for index in xs)
+    log.info("x is %s and t is %s", x_names, quoted(table.column_name(target)))
     return xs, target
 
 
@@ -88,7 +89,11 @@ def listing(table: Table) -> str:
         return f"it has no header, and its columns are numbered 1 to {width}"
     shown = [f"{index} {quoted(name)}" for index, name in enumerate(names[:20], 1)]
     more = f" and {width - 20} more" if width > 20 else ""
-    hint = " (if that is several, name the separator with --sep)" if width == 1 else ""
+    hint = (
+        " (if that is several, name the separator with --sep)"
+        if width == 1 and re.search(r"\W", names[0])
+        else ""
+    )
     return f"its columns are {', '.join(shown)}{more}{hint}"
 
 
@@ -108,7 +113,3 @@ def _usual_predictors(table: Table, taken: Collection[int], predictors: int | No
 def _usual_target(table: Table, taken: Collection[int]) -> int | None:
     found = (named(table, name) for name in ("t", "y"))
     return next((i for i in found if not (i is None or i in taken or table.holds_dates(i))), None)
-
-
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()

@@ -4,52 +4,35 @@ A column may have several readings (1,234 or 03/04/2020). Each is kept until a c
 out, so the whole file gets its say, and what is still open at the end is never guessed.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.io.dates import ORDERS, DateCells, example_format, is_date
+from nwplot.io.date_formats import ORDERS, format_of
+from nwplot.io.dates import DateCells, Texts
 from nwplot.io.faults import CellError, quoted
 from nwplot.io.numbers import CURRENCIES, MISSING, read_numbers, to_ascii
 from nwplot.limits import GROUPS
 
-Cells = list[str] | Floats
+Cells = list[str] | Texts | Floats
+Reader = Callable[[str], Floats]  # from a reading to the cells' values
 
 
-class Column:
-    def __init__(self, index: int, name: str, readings: Iterable[str] = ("",)) -> None:
+class Column(ABC):
+    def __init__(self, index: int, name: str, readings: Iterable[str]) -> None:
         self.index = index
         self.name = name
         self.readings: dict[str, list[Floats]] = {reading: [] for reading in readings}
         # The line and text of the first cell on which two readings disagree.
         self._doubts: dict[tuple[str, str], tuple[int, str]] = {}
 
-    def add(self, cells: Cells, lines: Sequence[int]) -> None:
-        """Take the next cells, which stand on `lines` of the file."""
-        if isinstance(cells, list):
-            self._add_texts(cells, lines)
-        else:
-            for parts in self.readings.values():
-                parts.append(cells)
-        self._check(self.latest)
-
-    @property
-    def latest(self) -> Floats:
-        return next(iter(self.readings.values()))[-1]
-
-    def finish(self) -> Floats:
-        """All the values, NaN where missing. A doubt that is left is a CellError at its line."""
-        for (one, other), (line, cell) in self._doubts.items():
-            if one in self.readings and other in self.readings:
-                raise CellError(line, self._ambiguity(cell, one, other))
-        parts = next(iter(self.readings.values()))
-        values = np.concatenate(parts) if parts else np.empty(0)
-        parts.clear()
-        return values
-
-    def _add_texts(self, cells: list[str], lines: Sequence[int]) -> None:
+    def add(self, cells: Cells, line_of: Callable[[int], int]) -> Floats:
+        """Take the next cells, and return their values in one of the readings left."""
         read = self._reader(cells)
         results, faults = {}, []
         for reading in self.readings:
@@ -61,19 +44,30 @@ class Column:
             raise max(faults, key=lambda fault: fault.row)
         self.readings = {name: [*self.readings[name], values] for name, values in results.items()}
         for one, other in combinations(results, 2):
-            differ = np.abs(results[one] - results[other]) > 0
-            if differ.any():
-                row = int(differ.argmax())
-                self._doubts.setdefault((one, other), (lines[row], cells[row]))
+            if (one, other) not in self._doubts:
+                for row in np.flatnonzero(np.abs(results[one] - results[other]) > 0)[:1]:
+                    cell = cells[row]
+                    text = cell.decode() if isinstance(cell, bytes) else str(cell)
+                    self._doubts[one, other] = line_of(int(row)), text
+        return next(iter(results.values()))
 
-    def _reader(self, cells: list[str]) -> Callable[[str], Floats]:
-        raise NotImplementedError
+    def doubt(self) -> tuple[int, str] | None:
+        """The line and text of a cell that can still be read in two ways."""
+        return next(
+            (doubt for pair, doubt in self._doubts.items() if set(pair) <= set(self.readings)), None
+        )
 
-    def _ambiguity(self, cell: str, one: str, other: str) -> str:
-        raise NotImplementedError
+    def ambiguity(self, cell: str) -> str:
+        return f"{quoted(cell)} is ambiguous"
 
-    def _check(self, values: Floats) -> None:
-        """Refuse values that this kind of column cannot hold."""
+    def take_values(self) -> Floats:
+        """All the values, NaN where missing. The blocks are let go."""
+        parts = next(iter(self.readings.values()))
+        self.readings = {}
+        return np.concatenate(parts) if parts else np.empty(0)
+
+    @abstractmethod
+    def _reader(self, cells: Any) -> Reader: ...
 
 
 class Numbers(Column):
@@ -84,54 +78,48 @@ class Numbers(Column):
         self.unit: str | None = None  # "" once a bare number is seen, "%", or a currency sign
         self._weights = weights
 
-    def add(self, cells: Cells, lines: Sequence[int]) -> None:
-        super().add(cells, lines)
-        text = to_ascii("".join(cells)) if isinstance(cells, list) else ""
-        # Zero is the same in every unit, and a missing value has none.
-        rows = np.abs(self.latest) > 0 if text or self.unit in (None, "%") else None
-        if rows is None or not rows.any():
-            return
-        signs = [sign for sign in CURRENCIES + "%" if sign in text]
-        if not signs:
-            self._meet_unit("", int(rows.argmax()))
-            return
-        for row in np.flatnonzero(rows).tolist():
-            cell = to_ascii(str(cells[row]))
-            if not (self.unit and self.unit in cell):
-                self._meet_unit(next((sign for sign in signs if sign in cell), ""), row)
-
-    def prefer(self, mark: str) -> None:
-        if mark in self.readings:
-            self.readings = {mark: self.readings[mark]}
-
-    def _meet_unit(self, unit: str, row: int) -> None:
-        """Accounts put the currency on some rows only, but 12% beside 0.12 has no one scale."""
-        if self.unit not in (None, unit) and ("%" in (self.unit, unit) or (self.unit and unit)):
-            before, here = (sign or "no sign" for sign in (self.unit, unit))
-            raise CellError(
-                row, f"this value has {here} and earlier ones have {before}; use one unit"
-            )
-        self.unit = self.unit or unit
-
-    def _reader(self, cells: list[str]) -> Callable[[str], Floats]:
-        return lambda mark: read_numbers(cells, mark)
-
-    def _ambiguity(self, cell: str, one: str, other: str) -> str:
-        first, second = (read_numbers([cell], mark)[0] for mark in (one, other))
-        return (
-            f"{quoted(cell)} is ambiguous: pass --decimal '{one}' if it means {first:.15g}, "
-            f"or --decimal '{other}' if it means {second:.15g}"
-        )
-
-    def _check(self, values: Floats) -> None:
+    def add(self, cells: Cells, line_of: Callable[[int], int]) -> Floats:
+        # Differences between infinities are refused below, and need no warning.
+        with np.errstate(invalid="ignore", over="ignore"):
+            values = super().add(cells, line_of)
         if (infinite := np.isinf(values)).any():
             cause = "the value is infinite; correct it, or empty the cell to drop its row"
             raise CellError(int(infinite.argmax()), cause)
         if self._weights and (negative := values < 0).any():
             row = int(negative.argmax())
-            raise CellError(
-                row, f"the weight {values[row]:g} is negative; weights must be 0 or more"
-            )
+            raise CellError(row, f"the weight {values[row]:g} is negative; use 0 or more")
+        self._check_units(cells if isinstance(cells, list) else [], values)
+        return values
+
+    def prefer(self, mark: str) -> None:
+        if mark in self.readings:
+            self.readings = {mark: self.readings[mark]}
+
+    def ambiguity(self, cell: str) -> str:
+        return f"{super().ambiguity(cell)}: pass " + ", or ".join(
+            f"--decimal '{mark}' if it means {read_numbers([cell], mark)[0]:.15g}"
+            for mark in self.readings
+        )
+
+    def _reader(self, cells: list[str] | Floats) -> Reader:
+        return partial(read_numbers, cells) if isinstance(cells, list) else lambda _: cells
+
+    def _check_units(self, cells: list[str], values: Floats) -> None:
+        """Accounts put the currency on some rows only, but 12% beside 0.12 has no one scale."""
+        text = to_ascii("".join(cells))
+        signs = [sign for sign in CURRENCIES + "%" if sign in text]
+        if not signs and self.unit not in (None, "%"):
+            return
+        # Zero is the same in every unit, and a missing value has none.
+        for row in np.flatnonzero(np.abs(values) > 0)[: None if signs else 1].tolist():
+            cell = to_ascii(cells[row]) if signs else ""
+            if self.unit and self.unit in cell:
+                continue
+            unit = next((sign for sign in signs if sign in cell), "")
+            if self.unit is not None and ("%" in (self.unit, unit) or (self.unit and unit)):
+                here, before = unit or "no sign", self.unit or "no sign"
+                raise CellError(row, f"this value has {here}, those above {before}; use one unit")
+            self.unit = self.unit or unit
 
 
 class Dates(Column):
@@ -141,35 +129,34 @@ class Dates(Column):
         super().__init__(index, name, [given_format] if given_format else ORDERS)
         self._zoned: bool | None = None
 
-    def _reader(self, cells: list[str]) -> Callable[[str], Floats]:
-        dates = DateCells(cells)
-        for zoned, row in dates.zones().items():
-            if self._zoned is None:
-                self._zoned = zoned
-            elif zoned != self._zoned and is_date(cells[row]):
-                raise CellError(
-                    row,
-                    f"{quoted(cells[row])} has {'a' if zoned else 'no'} time zone, unlike the "
-                    "times above it; give one to all of them or to none",
-                )
-        return dates.read
-
-    def _ambiguity(self, cell: str, one: str, other: str) -> str:
+    def ambiguity(self, cell: str) -> str:
         first = {"d": "day", "m": "month", "y": "year"}
-        return f"the date {quoted(cell)} is ambiguous: pass " + ", or ".join(
-            f"--date-format '{example_format(cell, order)}' if the {first[order[0]]} comes first"
+        return f"the date {super().ambiguity(cell)}: pass " + ", or ".join(
+            f"--date-format '{format_of(cell, order)}' if the {first[order[0]]} comes first"
             for order in self.readings
         )
+
+    def _reader(self, cells: list[str] | Texts) -> Reader:
+        dates = DateCells(cells)
+        for row, zoned in dates.zones():
+            if self._zoned not in (None, zoned):
+                raise CellError(
+                    row,
+                    f"{quoted(dates.text(row))} has {'a' if zoned else 'no'} time zone, unlike "
+                    "the times above it; give one to all of them or to none",
+                )
+            self._zoned = zoned
+        return dates.read
 
 
 class Labels(Column):
     """Its values are positions in `labels`."""
 
     def __init__(self, index: int, name: str) -> None:
-        super().__init__(index, name)
+        super().__init__(index, name, ["as typed"])
         self.labels: list[str] = []
 
-    def _reader(self, cells: list[str]) -> Callable[[str], Floats]:
+    def _reader(self, cells: list[str]) -> Reader:
         self.labels += set(cells).difference(MISSING, self.labels)
         GROUPS.check(len(self.labels), f"the number of values in column {quoted(self.name)}")
         codes = dict.fromkeys(MISSING, np.nan) | {text: i for i, text in enumerate(self.labels)}

@@ -1,198 +1,133 @@
-"""Dates and times in their usual spellings. This finds a cell's format; pandas applies it."""
+"""Columns of dates as days since 1970."""
 
 import re
-from collections.abc import Sequence
-from datetime import datetime
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Indices
 from nwplot.errors import NwplotError
+from nwplot.io.date_formats import ORDERS, format_of, has_zone, is_date, shape_of
 from nwplot.io.faults import CellError, quoted
 from nwplot.io.numbers import MISSING, to_ascii
 from nwplot.times import to_days
 
-ORDERS = ("dmy", "mdy", "ymd")
-ISO = "ISO8601"
+Texts = NDArray[np.bytes_]
 
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_WORDS = {
-    word: code
-    for names, full, short in ((_MONTHS, "%B", "%b"), (_WEEKDAYS, "%A", "%a"))
-    for name in names.split()
-    for word, code in ((name, full), (name[:3], short))
-}
-
-# A cell's shape is the cell with every digit made 9. A column has few shapes.
-_TO_SHAPE = str.maketrans("012345678", "9" * 9)
-_CLOCK = re.compile(
-    r"(?<!9)(?P<minutes>99?:99)(?P<seconds>:99)?(?P<fraction>[.,]9+)?(?P<half> ?[AaPp][Mm])?"
-    r"(?P<zone> ?(?:Z|(?:UTC|GMT)?[-+]99(?::?99)?|UTC|GMT))?$"
-)
-_ISO_SHAPE = re.compile(r"9999-99-99([T ]99:99(:99(\.9+)?)?(Z| ?[-+]99(:?99)?)?)?")
-_BREAK = r"[-/., ]+"
-# Each spelling of a day, with the codes of its numbers, which may depend on the order.
-_DAYS: list[tuple[str, str | dict[str, str]]] = [
-    (r"9999([-/.])99?\1(?:99?)|9999年99?月99?日|99999999", "Ymd"),
-    (r"9999[-/]99?|9999年99?月", "Ym"),
-    (r"99?[-/]9999", "mY"),
-    (r"99?\. ?99?\. ?9999", "dmY"),
-    (r"99?\.99?\.99", "dmy"),
-    (r"99?([-/])99?\1(?:9999)", {"dmy": "dmY", "mdy": "mdY"}),
-    (r"99([-/])99?\1(?:99)", {"dmy": "dmy", "mdy": "mdy", "ymd": "ymd"}),
-    (r"9([-/])99?\1(?:99)", {"dmy": "dmy", "mdy": "mdy"}),
-    (rf"99?(?:{_BREAK})?%[bB](?:{_BREAK})?9999|%[bB]{_BREAK}99?{_BREAK}9999", "dY"),
-    (rf"99?{_BREAK}%[bB]{_BREAK}99|%[bB]{_BREAK}99?{_BREAK}99", "dy"),
-    (rf"9999{_BREAK}%[bB]{_BREAK}99?", "Yd"),
-    (rf"%[bB]{_BREAK}9999|9999{_BREAK}%[bB]", "Y"),
-]
-_COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+LONGEST = 64  # bytes; a cell that fills them is no date
+_DIGITS = {"Y": "9999", "f": "9{1,6}"} | dict.fromkeys("mdHMS", "99?")
 # Two-digit years that strptime puts in 2040 to 2068 more likely mean the 1900s.
 _UNCLEAR_CENTURY = to_days(np.array("2040", dtype="datetime64[Y]"))
-
-
-def matches_format(cell: str, given_format: str | None) -> bool:
-    if given_format is None:
-        return False
-    try:
-        datetime.strptime(cell, given_format)
-    except (ValueError, re.error):
-        return False
-    return True
-
-
-def is_date(cell: str) -> bool:
-    """Whether `cell` is spelled like a date or time. Eight bare digits count as a number."""
-    shape = to_ascii(cell).translate(_TO_SHAPE)
-    return len(shape) < 60 and not shape.isdigit() and _format_of(shape, "dmy") is not None
-
-
-def is_compact_date(cell: str) -> bool:
-    return _COMPACT.fullmatch(cell) is not None
 
 
 class DateCells:
     """Cells that can be read in each order of day, month and year, sharing the work."""
 
-    def __init__(self, cells: Sequence[str]) -> None:
-        self._cells = cells
-        text = "\0".join(cells)
-        if not text.isascii():
-            text = to_ascii(text)
-            cells = text.split("\0")
-        self._texts = np.array(cells, dtype=object)
-        self._shapes = text.translate(_TO_SHAPE).split("\0")
-        self._distinct = list(set(self._shapes) - MISSING)
-        self._done: dict[tuple[str | None, ...], Floats] = {}
+    def __init__(self, cells: Sequence[str] | Texts) -> None:
+        if not isinstance(cells, np.ndarray):
+            cells = np.array([to_ascii(cell).encode()[:LONGEST] for cell in cells])
+        self._texts: Texts = cells
+        self._done: dict[tuple[str, str], Floats] = {}
+        shapes = np.frombuffer(shape_of(cells.tobytes()), cells.dtype)
+        # Neighbours mostly share a shape, which leaves little to sort.
+        runs = np.flatnonzero(np.append(True, shapes[1:] != shapes[:-1]))
+        _, first, kinds = np.unique(shapes[runs], return_index=True, return_inverse=True)
+        self._kinds = np.repeat(kinds, np.diff(runs, append=len(cells)))
+        self._first_rows: list[int] = np.sort(runs[first]).tolist()
+
+    def text(self, row: int) -> str:
+        return str(self._texts[row].decode(errors="replace"))
+
+    def zones(self) -> Iterator[tuple[int, bool]]:
+        """The first row of each spelling, and whether it names a time zone."""
+        return ((row, has_zone(cell)) for row, cell in self._examples() if is_date(cell))
 
     def read(self, order: str) -> Floats:
         """Days since 1970, NaN where missing. `order` is one of ORDERS, or a strptime format."""
-        formats = tuple(
-            _format_of(shape, order) if order in ORDERS else order for shape in self._distinct
-        )
-        if formats not in self._done:
-            self._done[formats] = self._read(formats, order)
-        return self._done[formats]
-
-    def zones(self) -> dict[bool, int]:
-        """The first row that names a time zone (True), and the first that names none (False)."""
-        first: dict[bool, int] = {}
-        for row, shape in sorted((self._shapes.index(shape), shape) for shape in self._distinct):
-            clock = _CLOCK.search(shape)
-            first.setdefault(bool(clock and clock["zone"]), row)
-        return first
-
-    def _read(self, formats: tuple[str | None, ...], order: str) -> Floats:
         days = np.full(len(self._texts), np.nan)
-        kinds = list(set(formats))
-        kind_of = dict.fromkeys(MISSING, -1)
-        kind_of.update(zip(self._distinct, map(kinds.index, formats), strict=True))
-        row_kinds = np.fromiter(map(kind_of.__getitem__, self._shapes), np.intp, len(days))
-        unclear = np.zeros(len(days), dtype=bool)
-        for kind, format in enumerate(kinds):
-            if format is not None:
-                rows = row_kinds == kind
-                days[rows] = _apply(self._texts[rows], format)
-                if order in ORDERS and "%y" in format:
-                    unclear |= rows & (days >= _UNCLEAR_CENTURY)
-        if (bad := np.isnan(days) & (row_kinds >= 0)).any():
-            row = int(bad.argmax())
-            raise CellError(row, f"{quoted(self._cells[row])} {_why_not(order)}")
-        if unclear.any():
-            row = int(unclear.argmax())
-            raise CellError(
-                row,
-                f"the century of {quoted(self._cells[row])} is unclear; write four-digit years, "
-                "or give --date-format, whose %y means 1969 to 2068",
-            )
+        bad = len(days)
+        for first, cell in self._examples():
+            if first > bad:
+                break
+            format = format_of(cell, order) if order in ORDERS else order
+            if format is None:
+                bad = first
+                break
+            rows: Indices = np.flatnonzero(self._kinds == self._kinds[first])
+            if (cell, format) not in self._done:
+                self._done[cell, format] = _convert(self._texts[rows], format)
+            days[rows] = values = self._done[cell, format]
+            unclear = _UNCLEAR_CENTURY if order in ORDERS and "%y" in format else np.inf
+            bad = rows[~(values < unclear)].min(initial=bad)
+        if bad < len(days):
+            raise CellError(int(bad), _why_not(self.text(bad), order, days[bad]))
         return days
 
-
-def example_format(cell: str, order: str) -> str:
-    """What to pass to --date-format to read `cell` in that order."""
-    return _format_of(to_ascii(cell).translate(_TO_SHAPE), order) or ISO
+    def _examples(self) -> Iterator[tuple[int, str]]:
+        return ((row, cell) for row in self._first_rows if (cell := self.text(row)) not in MISSING)
 
 
-def _why_not(order: str) -> str:
+def _why_not(cell: str, order: str, days: float) -> str:
+    if not np.isnan(days):
+        return (
+            f"the century of {quoted(cell)} is unclear; write four-digit years, "
+            "or give --date-format, whose %y means 1969 to 2068"
+        )
     if order in ORDERS:
-        return "is not a valid date like the others; correct it, or give --date-format"
-    return f"does not match --date-format {order}"
+        return f"{quoted(cell)} is not a valid date; correct it, or give --date-format"
+    return f"{quoted(cell)} does not match --date-format {order}"
 
 
-def _apply(texts: np.ndarray, format: str) -> Floats:
+def _convert(texts: Texts, format: str) -> Floats:
+    """Texts of one shape as days, NaN where they do not fit the format."""
+    pattern = re.escape(format).replace("%z", "Z")
+    for code, digits in _DIGITS.items():
+        pattern = pattern.replace(f"%{code}", f"(?P<{code}>{digits})", 1)
+    fields = re.fullmatch(pattern.encode(errors="replace"), shape_of(texts[0]))
+    return _from_digits(texts, fields) if fields else _by_strptime(texts, format)
+
+
+def _from_digits(texts: Texts, fields: re.Match[bytes]) -> Floats:
+    """Where every field is digits at a known place, this is ten times faster than strptime."""
+    characters = texts.view(np.uint8).reshape(len(texts), -1)
+
+    def field(code: str, default: int = 0) -> NDArray[np.int32]:
+        if code not in fields.re.groupindex:
+            return np.array([default], np.int32)
+        value = np.zeros(len(texts), np.int32)
+        for place in range(*fields.span(code)):
+            value = value * 10 + (characters[:, place] - ord("0"))
+        return value
+
+    month, day, hour, minute, second = field("m", 1), field("d", 1), *map(field, "HMS")
+    months = (field("Y", 1970) - 1970) * 12 + month - 1
+    starts = (
+        np.arange(months.min(), months.max() + 2).astype("datetime64[M]").astype("datetime64[D]")
+    )
+    months -= months.min()
+    dates = starts[months] + (day - 1)
+    valid = (month >= 1) & (month <= 12) & (day >= 1) & (dates < starts[months + 1])
+    valid = valid & (hour < 24) & (minute < 60) & (second <= 60)
+    microseconds = ((hour * 60 + minute) * 60 + second) * np.int64(1_000_000)
+    microseconds = microseconds + field("f") * 10 ** (6 - len(fields.groupdict().get("f", b"")))
+    return np.where(valid, to_days(dates + microseconds.astype("timedelta64[us]")), np.nan)
+
+
+def _by_strptime(texts: Texts, format: str) -> Floats:
     import pandas as pd
 
+    if not re.search(rb"\d", texts[0]):  # pandas takes "now" and "today" in any format
+        return np.full(len(texts), np.nan)
+    # pandas' ISO reader is many times faster than its strptime.
+    is_iso = re.fullmatch(r"%Y-%m-%d[T ]%H:%M(:%S(\.%f)?)? ?%z", format)
+    cells = [text.decode(errors="replace") for text in texts.tolist()]
     try:
-        moments = pd.to_datetime(texts, format=format, utc=True, errors="coerce")
+        moments = pd.to_datetime(
+            cells, format="ISO8601" if is_iso else format, utc=True, errors="coerce"
+        )
     except (ValueError, re.error) as error:
         raise NwplotError(f"--date-format {format} is not valid: {error}") from error
-    days = to_days(moments.tz_localize(None).to_numpy())
-    if format != ISO:
-        days[np.isin(texts, ["now", "today"])] = np.nan  # pandas takes these in any format
-        if not re.search("%[YyGcx]", format):
-            days += 25567  # strptime's default year is 1900; 1970 keeps a time of day precise
-    return days
-
-
-@lru_cache(maxsize=4096)
-def _format_of(shape: str, order: str) -> str | None:
-    if _ISO_SHAPE.fullmatch(shape):
-        return ISO
-    clock = _CLOCK.search(shape)
-    if clock is None:
-        return _day_format(shape, order)
-    before = shape[: clock.start()]
-    day = before.rstrip("T_, ")
-    day_format = _day_format(day, order) if day else ""
-    if day_format is None or (clock["fraction"] and not clock["seconds"]):
-        return None
-    return day_format + before[len(day) :] + _clock_format(clock)
-
-
-def _clock_format(clock: re.Match[str]) -> str:
-    format = "%I:%M" if clock["half"] else "%H:%M"
-    if clock["seconds"]:
-        format += ":%S"
-    if clock["fraction"]:
-        format += clock["fraction"][0] + "%f"
-    if clock["half"]:
-        format += clock["half"][:-2] + "%p"
-    return format + re.sub("Z|[-+].*", "%z", clock["zone"] or "")
-
-
-def _day_format(shape: str, order: str) -> str | None:
-    if "%" in shape:
-        return None
-    shape = re.sub("[A-Za-z]+", lambda word: _WORDS.get(word[0].lower(), "?"), shape)
-    without_weekday = re.sub(r"^%[aA],? ", "", shape)
-    for spelling, codes in _DAYS:
-        if re.fullmatch(spelling, without_weekday):
-            letters = codes if isinstance(codes, str) else codes.get(order)
-            if letters is None:
-                return None
-            for letter in letters:
-                shape = re.sub("9999" if letter == "Y" else "99?", f"%{letter}", shape, count=1)
-            return shape
-    return None
+    naive = moments.tz_localize(None).to_numpy()
+    # Without a year strptime takes 1900, but a time of day is most precise near 1970.
+    return to_days(naive if re.search("%[YyGcx]", format) else naive + np.timedelta64(25567, "D"))

@@ -8,10 +8,7 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.io.faults import CellError, quoted
 
-MISSING = frozenset(
-    ["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaT"]
-    + ["NaN", "nan", "NAN", "-nan", "null", "NULL", "Null"]
-)
+MISSING = frozenset(",NA,na,N/A,n/a,#N/A,<NA>,NaT,NaN,nan,NAN,-nan,null,NULL,Null".split(","))  # noqa: SIM905
 MARKS = (".", ",")
 CURRENCIES = "$€£¥₹₩₽₺₪฿円\\"  # Shift-JIS stores ¥ as a backslash
 
@@ -25,20 +22,16 @@ _INFINITY = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
 
 
 def _grammar(mark: str) -> str:
-    between = "[, ']" if mark == "." else "[. ']"
-    # Groups of two digits are the Indian way: 12,34,567.
-    grouped = rf"[1-9]\d{{0,2}}(?:{between}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}(?=\.|\0|$)"
-    if mark == ",":
-        grouped = grouped.partition("|")[0]
-    bare = (
-        rf"(?:(?:\d++|{grouped})(?:\.\d*+)?|\.\d++)"
-        if mark == "."
-        else (rf"(?:(?:\d++|{grouped})(?:,\d++)?|,\d++)")
-    )
+    if mark == ".":
+        # Groups of two digits are the Indian way: 12,34,567.
+        whole = r"(?:\d++|[1-9]\d{0,2}(?:[, ']\d{3})++|[1-9]\d?(?:,\d\d)+,\d{3})"
+        bare = rf"(?:{whole}(?:\.\d*+)?|\.\d++)"
+    else:
+        bare = r"(?:(?:\d++|[1-9]\d{0,2}(?:[. ']\d{3})++)(?:,\d++)?|,\d++)"
     bare += r"(?:[eE][-+]?\d++)?"
     money = f"[{re.escape(CURRENCIES)}]"
     amount = rf"(?:{bare}(?: ?(?:%|{money}))?|{money} *{bare})"
-    return rf"[-+]?{amount}|{money} *[-+]{bare}|\({amount}\)|{money} *\({bare}\)"
+    return rf"[-+]?{amount}|{money} *[-+]{bare}|{amount}-|\({amount}\)|{money} *\({bare}\)"
 
 
 _NUMBER = {mark: re.compile(_grammar(mark), re.ASCII) for mark in MARKS}
@@ -67,7 +60,10 @@ def read_numbers(cells: Sequence[str], mark: str) -> Floats:
     if good and good.end() < len(text):
         row = text.count("\0", 0, good.end())
         raise CellError(row, _why_not(cells[row], mark))
-    return np.array(text.translate(_TO_FLOAT_SYNTAX[mark]).split("\0")[:-1], dtype=np.float64)
+    text = text.translate(_TO_FLOAT_SYNTAX[mark])
+    if "-\0" in text:
+        text = re.sub(r"(?<![^\0])([^\0]+)-(?=\0)", r"-\1", text)
+    return np.array(text.split("\0")[:-1], dtype=np.float64)
 
 
 def _why_not(cell: str, mark: str) -> str:

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from nwplot.io.faults import LineError
 from nwplot.limits import LINE_BYTES
@@ -15,16 +14,22 @@ UNCLOSED_QUOTE = 'a quote (") opens here and is not closed; close it or remove i
 
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
 # A comment, or the fence around a table copied from a chat. #N/A and #12 are cells.
-_REMARK = re.compile(r"#+(?: |$|\r)|##|```")
+_REMARK = re.compile(r"#(?:[ \r\n]|#+(?![#,;\t]))|```")
 
-
-class Record(NamedTuple):
-    line: int  # from 0
-    fields: list[str]
+Record = tuple[int, list[str]]  # its first line, from 0, and its fields
 
 
 class OpenRecord(LineError):
     """The lines end inside quotes, which the next block may yet close."""
+
+
+def split_lines(block: bytes) -> list[str]:
+    """Unlike str.splitlines, this ends lines at LF, CRLF and CR only."""
+    return io.StringIO(block.decode(), newline="").readlines()
+
+
+def is_remark(line: str) -> bool:
+    return _REMARK.match(line) is not None
 
 
 def split_records(lines: list[str], sep: str) -> Iterator[Record]:
@@ -33,10 +38,15 @@ def split_records(lines: list[str], sep: str) -> Iterator[Record]:
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
     elif sep == WIDE_SPACES:
         lines, sep = [_WIDE_GAP.sub("\t", line.strip()) + "\n" for line in lines], "\t"
-    csv.field_size_limit(max(csv.field_size_limit(), 16 * LINE_BYTES.most))
-    # Only a record with an open quote swallows the extra last line.
-    reader = csv.reader([*lines, "\n"], delimiter=sep, skipinitialspace=True)
     start = 0
+
+    def without_remarks() -> Iterator[str]:
+        for number, line in enumerate(lines):
+            yield "\n" if line[:1] in "#`" and number == start and is_remark(line) else line
+        yield "\n"  # only a record with an open quote swallows this one
+
+    csv.field_size_limit(max(csv.field_size_limit(), 16 * LINE_BYTES.most))
+    reader = csv.reader(without_remarks(), delimiter=sep, skipinitialspace=True)
     for fields in reader:
         if reader.line_num > start + 1:
             if reader.line_num > len(lines):
@@ -44,7 +54,7 @@ def split_records(lines: list[str], sep: str) -> Iterator[Record]:
             _check_quotes(lines[start : reader.line_num], sep, start)
         fields = list(map(str.strip, fields))
         if any(fields):
-            yield Record(start, fields)
+            yield start, fields
         start = reader.line_num
 
 
@@ -54,12 +64,3 @@ def _check_quotes(lines: list[str], sep: str, start: int) -> None:
         list(csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=True))
     except csv.Error:
         raise LineError(start, UNCLOSED_QUOTE) from None
-
-
-def is_remark(line: str) -> bool:
-    return _REMARK.match(line) is not None
-
-
-def split_lines(block: bytes) -> list[str]:
-    """Unlike str.splitlines, this ends lines at LF, CRLF and CR only."""
-    return io.StringIO(block.decode(), newline="").readlines()

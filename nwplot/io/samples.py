@@ -1,16 +1,19 @@
 """From a file to the observations that the model takes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.io.choice import USUAL_NAMES, choose_columns, find_column, listing, named, usable
-from nwplot.io.columns import Column, Dates, Labels
+from nwplot.io.columns import Column, Dates, Labels, Numbers
+from nwplot.io.date_formats import matches_format
 from nwplot.io.dialect import AUTOMATIC, Dialect
 from nwplot.io.faults import quoted
+from nwplot.io.header import name_key
 from nwplot.io.table import Table, open_table
 from nwplot.limits import POINTS, PREDICTORS, Limit
 from nwplot.report import log
@@ -33,7 +36,7 @@ def read_samples(
     """
     PREDICTORS.check(len(x), "-x")
     given = [name for name in (*x, t, weights, group) if name is not None]
-    with open_table(source, dialect, [*given, *USUAL_NAMES]) as table:
+    with open_table(source, dialect, given or USUAL_NAMES, least=2) as table:
         weight_at = [] if weights is None else [find_column(table, weights)]
         group_at = [] if group is None else [find_column(table, group)]
         x_at, t_at = choose_columns(table, x, t, weight_at + group_at, predictors)
@@ -45,29 +48,21 @@ def read_samples(
         values = _complete_rows(table, columns)
         if weight_at:
             values = _weighted_rows(values, len(xs) + 1, table)
-
-        def sample(rows: slice | np.ndarray, label: str | None) -> Sample:
-            return Sample(
-                x=_as_matrix([column[rows] for column in values[: len(xs)]]),
-                t=values[len(xs)][rows],
-                weights=values[len(xs) + 1][rows] if weight_at else None,
-                x_names=tuple(_distinct_names(table, x_at, t_at)[:-1]),
-                t_name=_distinct_names(table, x_at, t_at)[-1],
-                x_is_time=tuple(isinstance(column, Dates) for column in xs),
-                group=label,
-                group_name=labels[0].name if labels else None,
-            )
-
-        if not labels:
-            return [sample(slice(None), None)]
-        codes = sorted(enumerate(labels[0].labels), key=lambda pair: _label_order(pair[1]))
-        groups = ((np.flatnonzero(values[-1] == code), label) for code, label in codes)
-        return [sample(rows, label) for rows, label in groups if len(rows)]
+        *x_names, t_name = _distinct_names(table, x_at, t_at)
+        whole = Sample(
+            x=_as_matrix(values[: len(xs)]),
+            t=values[len(xs)],
+            weights=values[len(xs) + 1] if weight_at else None,
+            x_names=tuple(x_names),
+            t_name=t_name,
+            x_is_time=tuple(isinstance(column, Dates) for column in xs),
+        )
+        return list(_groups(whole, labels[0], values[-1])) if labels else [whole]
 
 
 def read_points(source: str, like: Sample, dialect: Dialect = AUTOMATIC) -> Floats:
     """Values of `like`'s predictors, as (M, p): the columns of their names, else all in order."""
-    with open_table(source, dialect, like.x_names) as table:
+    with open_table(source, dialect, like.x_names, min(like.predictors, 2)) as table:
         found = [named(table, name) for name in like.x_names]
         indices = [index for index in found if index is not None]
         if not indices:
@@ -76,16 +71,26 @@ def read_points(source: str, like: Sample, dialect: Dialect = AUTOMATIC) -> Floa
             names = ", ".join(map(quoted, like.x_names))
             raise NwplotError(f"{table.name} needs a column for each of {names}; {listing(table)}")
         columns = [
-            table.dates(index, own_format=False) if is_time else table.numbers(index)
+            _dates_of_points(table, index) if is_time else table.numbers(index)
             for index, is_time in zip(indices, like.x_is_time, strict=True)
         ]
         return _as_matrix(_complete_rows(table, columns, POINTS))
+
+
+def _dates_of_points(table: Table, index: int) -> Dates:
+    """--date-format is about the data file, so here it applies only if it fits."""
+    given = table.dialect.date_format
+    fits = any(matches_format(cell, given) for cell in table.layout.cells(index))
+    return Dates(index, table.column_name(index), given if fits else None)
 
 
 def _check_roles(table: Table, xs: list[Column], t_at: int, group_at: list[int]) -> None:
     if set(group_at) & {t_at, *(column.index for column in xs)}:
         name = quoted(table.column_name(group_at[0]))
         raise NwplotError(f"column {name} cannot be both the group and x or t")
+    if table.holds_dates(t_at) and not table.dialect.date_format:
+        name = quoted(table.column_name(t_at))
+        raise NwplotError(f"column {name} holds dates, which can be x but not t")
     given_format = table.dialect.date_format
     if given_format and not any(isinstance(column, Dates) for column in xs):
         first = "".join(table.layout.cells(xs[0].index)[:1])
@@ -99,18 +104,34 @@ def _complete_rows(
     table: Table, columns: Sequence[Column], limit: Limit | None = None
 ) -> list[Floats]:
     values = table.read(columns, limit)
+    for column in columns:
+        if isinstance(column, Numbers):
+            _note_units(table, column)
     gaps = [np.isnan(column) for column in values]
     incomplete = np.logical_or.reduce(gaps)
     dropped = np.count_nonzero(incomplete)
     names = ", ".join(
         dict.fromkeys(quoted(c.name) for c, gap in zip(columns, gaps, strict=True) if gap.any())
     )
+    if not len(incomplete):
+        raise NwplotError(f"{table.name} has no rows of data")
     if dropped == len(incomplete):
         raise NwplotError(f"{table.name} has no complete row: each lacks a value in {names}")
     if not dropped:
         return values
     log.warning("dropped %d of %d rows with a missing value in %s", dropped, len(incomplete), names)
     return [column[~incomplete] for column in values]
+
+
+def _note_units(table: Table, column: Numbers) -> None:
+    if column.unit == "%":
+        log.info("%s is in percent: 12%% is read as 12", quoted(column.name))
+    cells = table.layout.cells(column.index)
+    if name_key(column.name) == "date" and all(re.match(r"\d{5}\b", cell) for cell in cells):
+        log.warning(
+            "%s holds day counts, read as plain numbers; save them as dates to get a date axis",
+            quoted(column.name),
+        )
 
 
 def _weighted_rows(values: list[Floats], weight_at: int, table: Table) -> list[Floats]:
@@ -137,14 +158,21 @@ def _distinct_names(table: Table, x_at: list[int], t_at: int) -> list[str]:
     ] + [table.column_name(t_at)]
 
 
-def _label_order(label: str) -> tuple[float, list[str], str]:
+def _groups(whole: Sample, column: Labels, codes: Floats) -> Iterator[Sample]:
+    for label in sorted(column.labels, key=_label_order):
+        rows = np.flatnonzero(codes == column.labels.index(label))
+        if len(rows):
+            yield replace(
+                whole,
+                x=_as_matrix([predictor[rows] for predictor in whole.x.T]),
+                t=whole.t[rows],
+                weights=None if whole.weights is None else whole.weights[rows],
+                group=label,
+                group_name=column.name,
+            )
+
+
+def _label_order(label: str) -> tuple[float, str, str]:
     """Numbers by value, then words with `site 2` before `site 10`."""
     value = float(label) if re.fullmatch(r"[-+]?[0-9]+\.?[0-9]*", label) else np.inf
-    return (
-        value,
-        [
-            part.zfill(20) if part.isdigit() else part
-            for part in re.split(r"(\d+)", label.casefold())
-        ],
-        label,
-    )
+    return value, re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()), label

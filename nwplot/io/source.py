@@ -28,6 +28,10 @@ def source_name(source: str) -> str:
     return "standard input" if source == "-" else source
 
 
+def count_line_ends(text: bytes) -> int:
+    return text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+
+
 def read_blocks(source: str, encoding: str | None) -> Generator[bytes]:
     """The lines of `source`, a few MiB at a time. LineErrors count from the next block's start."""
     name = source_name(source)
@@ -40,12 +44,12 @@ def read_blocks(source: str, encoding: str | None) -> Generator[bytes]:
             )
             size = _size(stream)
             INPUT_BYTES.check(size or 0, name)
-            advance = stack.enter_context(progress("reading"))
             chunks = _chunks(stream, name)
             first = next(chunks, b"")
             chunks = chain([first], chunks)
             if first.startswith(b"\x1f\x8b"):
-                chunks = _unpacked(chunks, name)
+                chunks, size = _unpacked(chunks, name), None
+            advance = stack.enter_context(progress("reading", size))
             for block in _whole_lines(_as_utf8(chunks, encoding, name)):
                 yield block
                 advance(len(block))
@@ -100,6 +104,7 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str | None, name: str) -> Iterat
     if encoding is None:
         for chunk in chunks:
             if not chunk.isascii() or b"\0" in chunk:
+                chunk += next(chunks, b"")  # its only such character may be cut in two
                 encoding = _encoding_of(chunk, name)
                 chunks = chain([chunk], chunks)
                 break
@@ -112,10 +117,9 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str | None, name: str) -> Iterat
                 raise NwplotError(f"{name} is not a text table: it holds NUL bytes")
             yield text.replace("\ufeff", "").encode()
     except UnicodeError as error:
-        line = error.object.count(b"\n", 0, error.start) if hasattr(error, "start") else 0  # type: ignore[attr-defined]
-        raise LineError(
-            line, f"the text is not valid {encoding}; name its encoding with --encoding"
-        ) from error
+        before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        cause = f"the text is not valid {encoding}; name its encoding with --encoding"
+        raise LineError(count_line_ends(before), cause) from error
 
 
 def _encoding_of(chunk: bytes, name: str) -> str:
@@ -134,8 +138,10 @@ def _encoding_of(chunk: bytes, name: str) -> str:
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     rest = b""
     for chunk in chunks:
-        # A final CR may be the first half of a CRLF.
-        end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+        if b"\n" not in chunk:  # old Mac lines; a final CR may yet be half of a CRLF
+            chunk = chunk[:-1].replace(b"\r", b"\n") + chunk[-1:]
+            rest = rest.replace(b"\r", b"\n") if chunk else rest
+        end = chunk.rfind(b"\n") + 1
         if end:
             yield _checked(rest + memoryview(chunk)[:end])
             rest = b""
@@ -152,7 +158,7 @@ def _checked(block: bytes) -> bytes:
         end = max(block.rfind(b"\n", start, reach), start - 1)
         end = max(block.rfind(b"\r", end + 1, reach), end)
         if end < start:
-            line = len(block[:start].splitlines())
+            line = count_line_ends(block[:start])
             raise LineError(line, f"this line is past the limit of {LINE_BYTES.wording}")
         start = end + 1
     return block

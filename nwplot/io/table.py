@@ -6,52 +6,48 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
 
-import numpy as np
-
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.io.columns import Column, Dates, Numbers
-from nwplot.io.dates import is_compact_date, is_date, matches_format
+from nwplot.io.date_formats import is_compact_date, is_date, matches_format
 from nwplot.io.dialect import Dialect
 from nwplot.io.faults import CellError, LineError, quoted
-from nwplot.io.layout import Layout, find_layout
-from nwplot.io.numbers import MARKS, marks_that_read
-from nwplot.io.records import SPACES, UNCLOSED_QUOTE, WIDE_SPACES, is_remark
-from nwplot.io.rows import split_rows
-from nwplot.io.source import read_blocks, source_name
-from nwplot.limits import COLUMNS, Limit
+from nwplot.io.layout import Layout, Survey
+from nwplot.io.marks import possible_marks, settle_marks
+from nwplot.io.records import UNCLOSED_QUOTE, is_remark
+from nwplot.io.rows import Rows, careful_rows
+from nwplot.io.source import count_line_ends, read_blocks, source_name
+from nwplot.limits import COLUMNS, LINE_BYTES, Limit
 from nwplot.report import log
 
 __all__ = ["Dialect", "Table", "open_table"]
 
+# Below this size, importing pandas takes longer than it saves.
+QUICK_BYTES = 1_000_000
+
 _TOTALS = re.compile(
-    r'^\W*((?:grand |sub)?totals?|sum|summe|gesamt|mean|average|合計|総計|平均):?"?[,;\t| ]',
+    r"\W*((?:grand |sub)?totals?|sum|summe|gesamt|mean|average|合計|総計|平均)"
+    r':?"?([,;\t|]| +\W*\d)',
     re.IGNORECASE,
 )
 
 
 class Table:
-    name: str
     layout: Layout
 
     def __init__(self, name: str, blocks: Iterator[bytes], dialect: Dialect) -> None:
         self.name = name
         self.dialect = dialect
-        self.line = 1  # the file's line number at the start of the next block
+        self.line = 1  # the file's line number at the start of the block in hand
         self._blocks = blocks
+        self._is_large = False
 
-    def find_header(self, wanted: Collection[str]) -> None:
-        for block in self._blocks:
-            if not block.isspace():
-                break
-            self.line += _count_line_ends(block)
-        else:
-            raise NwplotError(f"{self.name} is empty")
-        block += next(self._blocks, b"") if len(block) < 1 << 20 else b""
-        for count in (100, 3000):  # the second look is for a long preamble
+    def find_layout(self, survey: Survey) -> None:
+        block = self._first_block()
+        for count in (60, 3000):  # the second look is for a long preamble or sparse columns
             head = _first_lines(block, count)
-            self.layout = find_layout(head, self.dialect, wanted)
-            if len(self.layout.valued) > 1 and 2 * self.layout.start < len(head):
+            self.layout = survey.best_layout(head)
+            if survey.is_clear(self.layout) or len(head) < count:
                 break
         COLUMNS.check(self.layout.width, f"the width of {self.name}")
         if not self.layout.rows:
@@ -59,6 +55,9 @@ class Table:
         preamble = head[: self.layout.start]
         self.line += len(preamble)
         self._blocks = chain([block[len("".join(preamble).encode()) :]], self._blocks)
+        if self.layout.skipped or self.layout.names is None:
+            header = "no header, and " if self.layout.names is None else ""
+            log.info("%s has %sdata from line %d on", self.name, header, self.line)
 
     def column_name(self, index: int) -> str:
         return (self.layout.names and self.layout.names[index]) or f"column {index + 1}"
@@ -72,85 +71,97 @@ class Table:
         """A column of dates if that is what it holds, else of numbers."""
         cells = self.layout.cells(index)
         if self.holds_dates(index) or (cells and all(map(is_compact_date, cells))):
-            return self.dates(index)
+            return Dates(index, self.column_name(index), self.dialect.date_format)
         return self.numbers(index)
 
-    def dates(self, index: int, own_format: bool = True) -> Dates:
-        """Without `own_format`, --date-format is about another file and applies only if it fits."""
-        given = self.dialect.date_format
-        fits = own_format or any(matches_format(c, given) for c in self.layout.cells(index))
-        return Dates(index, self.column_name(index), given if fits else None)
-
     def numbers(self, index: int, weights: bool = False) -> Numbers:
-        mark = self.dialect.decimal or self._mark_shown_by([index])
-        mark = mark or self._mark_shown_by(self.layout.valued)
-        return Numbers(index, self.column_name(index), [mark] if mark else MARKS, weights)
+        marks = self.dialect.decimal or possible_marks(self.layout, index)
+        return Numbers(index, self.column_name(index), marks, weights)
 
     def read(self, columns: Sequence[Column], limit: Limit | None = None) -> list[Floats]:
-        """Each column's values, NaN where missing."""
+        """Each column's values, NaN where missing. `limit` is on the number of rows."""
         rest = last = b""
-        count = 0
-        for block in self._blocks:
-            if block.isspace() and not rest:
-                self.line += _count_line_ends(block)
+        count = comments = 0
+        while block := self._next_block(rest):
+            if block.isspace():
+                self.line += count_line_ends(block)
                 continue
-            last = rest + block
-            rows = split_rows(last, self.layout, columns)
-            count += len(rows.lines)
+            rows = self._split(block, columns)
+            count, comments = count + len(rows.lines), comments + rows.comments
             if limit:
                 limit.check(count, self.name)
-            for column in columns if rows.lines else ():
-                try:
-                    column.add(rows.cells[column.index], _shifted(rows.lines, self.line))
-                except CellError as error:
-                    raise self._at(self.line + rows.lines[error.row], column, error) from None
+            self._add(rows, columns)
+            last, last_line, rest = block, self.line, rows.rest
             self.line += rows.line_count
-            rest = rows.rest
         if rest:
             raise LineError(0, UNCLOSED_QUOTE)
-        _refuse_totals(last)
-        self._settle_marks([column for column in columns if isinstance(column, Numbers)])
-        return [self._finish(column) for column in columns]
-
-    def _mark_shown_by(self, indices: list[int]) -> str | None:
-        """The decimal mark that most of these columns' first cells call for, if any do."""
-        cells = {cell for index in indices for cell in self.layout.cells(index)[:30]}
-        shown = [marks.pop() for marks in map(marks_that_read, cells) if len(marks) == 1]
-        if not shown and self.layout.sep in (",", SPACES, WIDE_SPACES):
-            # Where thousands take points, files take semicolons or tabs.
-            return "." if any(map(_is_point_decimal, cells)) else None
-        return max(MARKS, key=shown.count) if shown else None
-
-    def _settle_marks(self, columns: list[Numbers]) -> None:
-        """Let a column whose cells never showed the decimal mark follow the others."""
-        shown = {mark for c in columns if len(c.readings) == 1 for mark in c.readings}
+        if totals := _totals_row(last):
+            self.line = last_line
+            raise totals
+        if comments:
+            log.warning("skipped the comment lines (#) among the data: %d", comments)
+        settle_marks([column for column in columns if isinstance(column, Numbers)], self.layout)
         for column in columns:
-            if len(shown) == 1:
-                column.prefer(*shown)
-            elif self.layout.sep == ";" and any("," in c for c in self.layout.cells(column.index)):
-                column.prefer(",")  # the very reason for semicolons
-            if column.unit == "%":
-                log.info("%s is in percent: 12%% is read as 12", quoted(column.name))
+            if doubt := column.doubt():
+                raise self._at(doubt[0], column, column.ambiguity(doubt[1]))
+        return [column.take_values() for column in columns]
 
-    def _finish(self, column: Column) -> Floats:
+    def _next_block(self, before: bytes) -> bytes:
+        """`before` with the next block after it, or nothing at the end of the file."""
         try:
-            return column.finish()
-        except CellError as error:
-            raise self._at(error.row, column, error) from None
+            block = next(self._blocks, b"")
+        except LineError as error:
+            error.line += count_line_ends(before)
+            raise
+        return block and before + block
 
-    def _at(self, line: int, column: Column, error: CellError) -> NwplotError:
+    def _first_block(self) -> bytes:
+        while block := self._next_block(b""):
+            blank = len(block) if block.isspace() else len(block) - len(block.lstrip(b"\r\n"))
+            self.line += count_line_ends(block[:blank])
+            if block := block[blank:]:
+                while len(block) < 2 * LINE_BYTES.most and (longer := self._next_block(block)):
+                    block = longer
+                return block
+        raise NwplotError(f"{self.name} is empty")
+
+    def _split(self, block: bytes, columns: Sequence[Column]) -> Rows:
+        self._is_large |= len(block) >= QUICK_BYTES
+        if self._is_large:
+            from nwplot.io.quick_rows import quick_rows
+
+            if rows := quick_rows(block, self.layout, columns):
+                return rows
+        return careful_rows(block, self.layout, {column.index for column in columns})
+
+    def _add(self, rows: Rows, columns: Sequence[Column]) -> None:
+        def line_of(row: int) -> int:
+            return self.line + rows.lines[row]
+
+        faults = []
+        for column in columns if rows.lines else ():
+            try:
+                column.add(rows.cells[column.index], line_of)
+            except CellError as error:
+                faults.append((line_of(error.row), column, str(error)))
+        if faults:
+            raise self._at(*min(faults, key=lambda fault: fault[0]))
+
+    def _at(self, line: int, column: Column, cause: str) -> NwplotError:
         named = self.layout.names and self.layout.names[column.index]
         place = f"column {quoted(column.name)}" if named else column.name
-        return NwplotError(f"{self.name}, line {line}, {place}: {error}")
+        return NwplotError(f"{self.name}, line {line}, {place}: {cause}")
 
 
 @contextmanager
-def open_table(source: str, dialect: Dialect, wanted: Collection[str]) -> Iterator[Table]:
-    """Open a path, or "-" for standard input. `wanted` are names that the header may hold."""
+def open_table(
+    source: str, dialect: Dialect, wanted: Collection[str], least: int
+) -> Iterator[Table]:
+    """Open a path or "-", in which the caller will seek `wanted` names among `least` columns."""
     with closing(read_blocks(source, dialect.encoding)) as blocks:
         table = Table(source_name(source), blocks, dialect)
         try:
-            table.find_header(wanted)
+            table.find_layout(Survey(dialect, wanted, least))
             yield table
         except LineError as error:
             raise NwplotError(f"{table.name}, line {table.line + error.line}: {error}") from None
@@ -160,40 +171,27 @@ def open_table(source: str, dialect: Dialect, wanted: Collection[str]) -> Iterat
             ) from None
 
 
-def _is_point_decimal(cell: str) -> bool:
-    return "." in cell and "." in marks_that_read(cell)
-
-
-def _shifted(lines: Sequence[int], by: int) -> Sequence[int]:
-    if isinstance(lines, range):
-        return range(lines.start + by, lines.stop + by)
-    shifted: list[int] = (np.array(lines) + by).tolist()
-    return shifted
-
-
-def _count_line_ends(block: bytes) -> int:
-    return block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
-
-
 def _first_lines(block: bytes, count: int) -> list[str]:
     """Enough lines to hold `count` with content, or fewer if they are very wide."""
     lines, size, filled = [], 0, 0
     for line in io.TextIOWrapper(io.BytesIO(block), "utf-8", newline=""):
         lines.append(line)
         size += len(line)
-        filled += not (line.isspace() or is_remark(line))
-        if filled >= count or (filled >= 8 and size > 2000 * count):
+        filled += bool(line.strip(" \t\r\n,;")) and not is_remark(line)
+        if filled >= count or (filled >= 8 and size > 2000 * count) or len(lines) > 100 * count:
             break
     return lines
 
 
-def _refuse_totals(last_block: bytes) -> None:
-    """A totals row whose label is in an unused column would pass for one wild observation."""
-    lines = last_block[-20_000:].decode(errors="ignore").splitlines()
-    found = [(back, _TOTALS.match(line)) for back, line in enumerate(reversed(lines), 1)]
-    found = [(back, match) for back, match in found if re.search(r"\d", lines[-back])]
-    labels = [match[1] for _, match in found if match]
-    if found and (label := found[0][1]) and labels.count(label[1]) == 1:
-        raise LineError(
-            -found[0][0], f"the row {quoted(label[1])} sums up the others; remove it from the file"
-        )
+def _totals_row(last_block: bytes) -> LineError | None:
+    """A row of totals, labelled in an unused column, would pass for one wild observation."""
+    end = last_block[-5000:].rstrip(b" \t\r\n,;")
+    for line in end.splitlines()[-4:]:
+        totals = _TOTALS.match(line.decode(errors="ignore"))
+        # A label that recurs is a category.
+        if totals and not line.startswith(b"#") and last_block.count(totals[1].encode()) == 1:
+            return LineError(
+                count_line_ends(last_block[: last_block.rindex(line)]),
+                f"the row {quoted(totals[1])} sums up the others; remove it, or put '# ' before it",
+            )
+    return None

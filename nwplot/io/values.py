@@ -4,7 +4,7 @@ import math
 
 from nwplot.errors import NwplotError
 from nwplot.io.columns import Dates
-from nwplot.io.dates import is_compact_date, is_date, matches_format
+from nwplot.io.date_formats import is_compact_date, is_date, matches_format
 from nwplot.io.dialect import AUTOMATIC, Dialect
 from nwplot.io.faults import quoted
 from nwplot.io.numbers import marks_that_read, read_numbers
@@ -34,5 +34,7 @@ def _date(text: str, given_format: str | None) -> float:
             )
         given_format = None
     column = Dates(0, "", given_format)
-    column.add([text], [0])
-    return float(column.finish()[0])
+    days = column.add([text], line_of=int)
+    if column.doubt():
+        raise NwplotError(f"the date {quoted(text)} is ambiguous; write it as year-month-day")
+    return float(days[0])
