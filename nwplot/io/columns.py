@@ -16,7 +16,7 @@ from nwplot.arrays import Floats
 from nwplot.io.date_formats import ORDERS, format_of
 from nwplot.io.dates import DateCells, Texts
 from nwplot.io.faults import CellError, quoted
-from nwplot.io.numbers import CURRENCIES, MISSING, read_numbers, to_ascii
+from nwplot.io.numerals import CURRENCIES, MISSING, read_numbers, to_ascii
 from nwplot.limits import GROUPS
 
 Cells = list[str] | Texts | Floats

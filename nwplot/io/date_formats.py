@@ -7,7 +7,7 @@ import re
 from datetime import datetime
 from functools import lru_cache
 
-from nwplot.io.numbers import to_ascii
+from nwplot.io.numerals import to_ascii
 
 ORDERS = ("dmy", "mdy", "ymd")
 

@@ -10,7 +10,7 @@ from nwplot.arrays import Floats, Indices
 from nwplot.errors import NwplotError
 from nwplot.io.date_formats import ORDERS, format_of, has_zone, is_date, shape_of
 from nwplot.io.faults import CellError, quoted
-from nwplot.io.numbers import MISSING, to_ascii
+from nwplot.io.numerals import MISSING, to_ascii
 from nwplot.times import to_days
 
 Texts = NDArray[np.bytes_]

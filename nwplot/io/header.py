@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from nwplot.io.numbers import MISSING
+from nwplot.io.numerals import MISSING
 from nwplot.io.records import Record
 
 _UNIT = re.compile(

@@ -10,7 +10,7 @@ from nwplot.io.date_formats import is_date, matches_format
 from nwplot.io.dialect import Dialect, is_separator
 from nwplot.io.faults import LineError
 from nwplot.io.header import HeaderSearch, has_row_names, name_key
-from nwplot.io.numbers import MISSING, marks_that_read
+from nwplot.io.numerals import MISSING, marks_that_read
 from nwplot.io.records import SPACES, WIDE_SPACES, Record, is_remark, split_records
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nwplot.io.columns import Numbers
 from nwplot.io.layout import Layout
-from nwplot.io.numbers import MARKS, marks_that_read
+from nwplot.io.numerals import MARKS, marks_that_read
 from nwplot.io.records import SPACES, WIDE_SPACES
 
 

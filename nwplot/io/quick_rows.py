@@ -12,7 +12,7 @@ from nwplot.arrays import Indices, Mask
 from nwplot.io.columns import Cells, Column, Dates, Numbers
 from nwplot.io.dates import LONGEST
 from nwplot.io.layout import Layout
-from nwplot.io.numbers import MISSING
+from nwplot.io.numerals import MISSING
 from nwplot.io.records import SPACES, WIDE_SPACES, is_remark, split_lines
 from nwplot.io.rows import Rows
 

@@ -7,7 +7,7 @@ from nwplot.io.columns import Dates
 from nwplot.io.date_formats import is_compact_date, is_date, matches_format
 from nwplot.io.dialect import AUTOMATIC, Dialect
 from nwplot.io.faults import quoted
-from nwplot.io.numbers import marks_that_read, read_numbers
+from nwplot.io.numerals import marks_that_read, read_numbers
 
 
 def parse_value(text: str, is_time: bool, dialect: Dialect = AUTOMATIC) -> float:
