@@ -1,0 +1,1 @@
+"""Prediction and confidence bands, from the leave-one-out residuals."""

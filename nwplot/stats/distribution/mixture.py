@@ -1,0 +1,89 @@
+"""p(t|x) at some targets, as mixtures of Gaussians of one width."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.stats.kernel.cells import Axis
+from nwplot.stats.kernel.cloud import blocks
+
+STEPS_PER_SD = 6
+TAIL_STEPS = 8 * STEPS_PER_SD
+_STENCIL = np.arange(-2, 4)
+_TO_STENCIL = np.linalg.inv(np.vander(_STENCIL, increasing=True))
+
+
+def gaussian(z: Floats) -> Floats:
+    """The standard normal density, exactly 0 where it would be a slow subnormal number."""
+    square = np.clip(z, -38, 38) ** 2
+    return np.exp(-0.5 * np.minimum(square, 1200)) * ((square < 1200) / math.sqrt(2 * math.pi))
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    weights: Floats  # (M, K); rows sum to 1, and interpolation nodes may have negative ones
+    centres: Floats  # (M, K), or (1, K) when all targets share them
+    sd: float
+
+    def rows(self, rows: slice) -> "Mixture":
+        centres = self.centres if len(self.centres) == 1 else self.centres[rows]
+        return replace(self, weights=self.weights[rows], centres=centres)
+
+    def density(self, t: Floats) -> Floats:
+        """(M, len(t))."""
+        if len(self.centres) > 1:
+            if (
+                self.weights.size * len(t) > 1 << 20
+                and len(t) > 8
+                and self.lattice_size() < 1 << 22
+            ):
+                return self.on_lattice().density(t)
+            return np.vstack([self.rows(row).density(t) for row in blocks(len(self.weights), 1)])
+        centres, order = self.centres[0], np.argsort(t)
+        density = np.empty((len(self.weights), len(t)))
+        for part in blocks(len(t), max(8, (1 << 16) // len(centres))):
+            some = t[order[part]]
+            near = np.flatnonzero(
+                (centres >= some[0] - 35 * self.sd) & (centres <= some[-1] + 35 * self.sd)
+            )
+            bells = gaussian((centres[near, None] - some) / self.sd)
+            density[:, order[part]] = self.weights[:, near] @ bells
+        return np.maximum(density, 0) / self.sd
+
+    def lattice_size(self) -> float:
+        """The most numbers that `on_lattice` can return."""
+        span = float(np.ptp(self.centres)) / self.sd * STEPS_PER_SD
+        return len(self.weights) * (min(span, self.centres.size * 2 * TAIL_STEPS) + 2 * TAIL_STEPS)
+
+    def on_lattice(self) -> "Mixture":
+        """The same density, to 1e-6 of its peak, from evenly spaced centres that cover its tails.
+
+        The lattice skips long empty stretches of t.
+        """
+        # Weightless components move onto a real one, so that they need no nodes of their own.
+        size = np.abs(self.weights)
+        if len(self.centres) == 1:
+            size = size.max(axis=0, keepdims=True)
+        centres = np.where(size > 1e-15, self.centres, self.centres.flat[size.argmax()])
+        sd = max(self.sd, float(np.abs(centres).max()) * 1e-13)
+        axis = Axis.covering(centres.ravel(), sd / STEPS_PER_SD, 1)
+        cells = np.arange(axis.count) if axis.occupied is None else axis.occupied
+        margin = TAIL_STEPS + len(_STENCIL)
+        gaps = np.minimum(np.diff(cells), 2 * margin + 1).astype(np.intp)
+        slots = margin + np.r_[0, gaps.cumsum()]
+        steps = np.arange(slots[-1] + margin + 1)
+        owner = np.searchsorted(slots + margin, steps)
+        nodes = axis.start + (cells[owner] + (steps - slots[owner])) * axis.width
+
+        fraction = (axis.offset(centres) + 1) / 2
+        place = slots[axis.cell(centres)] + len(steps) * np.arange(len(self.weights))[:, None]
+        powers = np.zeros((len(_STENCIL), len(self.weights) * len(steps)))
+        term = self.weights.copy()
+        for sums in powers:
+            np.add.at(sums, place.ravel(), term.ravel())
+            term *= fraction
+        shares = zip(_TO_STENCIL.T @ powers, _STENCIL, strict=True)
+        weights = np.add.reduce([np.roll(share, shift) for share, shift in shares])
+        return Mixture(weights.reshape(len(self.weights), -1), nodes[None], sd)

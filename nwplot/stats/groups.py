@@ -1,0 +1,150 @@
+"""Rows that share an x, or nearly so, merged: leave-one-out at a cost that is free of N."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nwplot.arrays import Floats, Indices
+from nwplot.stats.kernel.cells import Axis
+from nwplot.stats.kernel.cloud import Cloud, blocks
+from nwplot.stats.kernel.sums import EXACT
+from nwplot.stats.local import Smoother
+
+EXACT_ROWS = 5000  # up to this many, rows merge only where they are tied
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Each group is one point of `cloud`: its mean x and t, with its total weight.
+
+    Treating a group as ties is exact for tied rows of equal weight.
+    """
+
+    cloud: Cloud
+    count: Floats  # rows in the group
+    row_weight: Floats  # the weight of one of them: Σw² / Σw
+    scatter: Floats  # Σ w (t − group mean)²
+    label: Indices  # the group of each of the original rows
+
+    @classmethod
+    def of_rows(cls, cloud: Cloud) -> "Groups":
+        ones = np.ones(len(cloud))
+        weights = ones if cloud.weights is None else cloud.weights
+        return cls(cloud, ones, weights, 0 * ones, np.arange(len(cloud)))
+
+    @classmethod
+    def of_ties(cls, cloud: Cloud) -> "Groups":
+        """One group for each distinct x, in order of x."""
+        label = np.zeros(len(cloud), dtype=np.intp)
+        for column in cloud.x:
+            rank = np.unique(column, return_inverse=True)[1]
+            label = np.unique(label * len(cloud) + rank, return_inverse=True)[1]
+        return cls.of_labels(cloud, label)
+
+    @classmethod
+    def exact(cls, cloud: Cloud) -> "Groups":
+        """The fewest groups that change no result."""
+        return cls.of_ties(cloud) if cloud.weights is None else cls.of_rows(cloud)
+
+    @classmethod
+    def at_scale(cls, cloud: Cloud, sigma: Floats) -> "Groups":
+        """Exact for small data; otherwise cells too narrow for a kernel of width σ to notice."""
+        if len(cloud) <= EXACT_ROWS or len(sigma) > 2:
+            return cls.exact(cloud)
+        span = np.diff(cloud.limits, axis=0)[0]
+        per_sigma, at_least = (16, 1024) if len(sigma) == 1 else (3, 32)
+        widths = np.minimum(sigma / per_sigma, np.where(span > 0, span / at_least, np.inf))
+        return cls.of_cells(cloud, widths)
+
+    @classmethod
+    def of_cells(cls, cloud: Cloud, widths: Floats) -> "Groups":
+        """One group for each occupied cell, in order of x."""
+        label = np.zeros(len(cloud), dtype=np.intp)
+        for column, width, (low, high) in zip(cloud.x, widths, cloud.limits.T, strict=True):
+            dense = (high - low) / width < len(cloud)
+            axis = Axis.spanning(low, high, width, 1) if dense else Axis.covering(column, width, 1)
+            for rows in blocks(len(cloud)):
+                label[rows] = label[rows] * axis.count + axis.cell(column[rows])
+        if label.max() > 4 * len(cloud):
+            label = np.unique(label, return_inverse=True)[1]
+        return cls.of_labels(cloud, label)
+
+    @classmethod
+    def of_labels(cls, cloud: Cloud, label: Indices) -> "Groups":
+        # Sums run from one member of each group, so ties stay tied and offsets cost no digits.
+        member = np.full(label.max() + 1, -1)
+        member[label] = np.arange(len(label))
+        origins = np.array([column[member] for column in (cloud.t, *cloud.x)])
+        sums = np.zeros((4 + len(origins), len(member)))
+        count, weight, squared_weight, squares, *offsets = sums
+        for rows in blocks(len(cloud)):
+            group = label[rows]
+            w = None if cloud.weights is None else cloud.weights[rows]
+            np.add.at(count, group, 1.0)
+            if w is not None:
+                np.add.at(weight, group, w)
+                np.add.at(squared_weight, group, w * w)
+            for total, origin, column in zip(offsets, origins, (cloud.t, *cloud.x), strict=True):
+                offset = column[rows] - origin[group]
+                weighted = offset if w is None else w * offset
+                np.add.at(total, group, weighted)
+                if total is offsets[0]:
+                    np.add.at(squares, group, weighted * offset)
+        if cloud.weights is None:
+            weight[:] = squared_weight[:] = count
+        used = member >= 0
+        count, weight, squared_weight, squares = sums[:4, used]
+        shifts = sums[4:, used] / weight
+        t, *x = origins[:, used] + shifts
+        scatter = np.maximum(squares - weight * shifts[0] ** 2, 0)
+        plain = cloud.weights is None and len(t) == len(cloud)
+        merged = Cloud(tuple(x), t, None if plain else weight)
+        row_weight = np.where(count > 1, squared_weight / weight, weight)
+        return cls(
+            merged, count, row_weight, scatter, label if used.all() else (used.cumsum() - 1)[label]
+        )
+
+    def moved_to(self, cloud: Cloud) -> "Groups":
+        """The same groups in other coordinates."""
+        return self if cloud is self.cloud else replace(self, cloud=cloud)
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    @cached_property
+    def rows(self) -> float:
+        return float(self.count.sum())
+
+    @cached_property
+    def weight(self) -> Floats:
+        return self.count if self.cloud.weights is None else self.cloud.weights
+
+    @cached_property
+    def total_squares(self) -> float:
+        """Σ w (t − the mean of t)²."""
+        t = self.cloud.t - self.cloud.t_centre
+        return self.squares(t - np.average(t, weights=self.weight), self.scatter)
+
+    def squares(self, residual: Floats, scatter: Floats) -> float:
+        """Σ w e² over the rows, from each group's mean residual and the scatter about it."""
+        return float(self.weight @ residual**2 + scatter.sum())
+
+    def left_out(
+        self, sigma: Floats, degree: int, tolerance: float = EXACT
+    ) -> tuple[Floats, Floats]:
+        """The rows' leave-one-out residuals: per group, their mean and their scatter about it."""
+        kept = np.maximum(1 - self.row_weight / self.weight, 0)
+        fit = Smoother(self.cloud, sigma, degree).local_fit(
+            self.cloud.x, kept=kept, tolerance=tolerance
+        )
+        if not kept.any():
+            return self.cloud.t - fit.mean, self.scatter
+        # Leaving out a high row lowers its group's mean, which stretches its residual.
+        stretch = 1 + self.row_weight * np.where(kept > 0, fit.influence, 0)
+        return self.cloud.t - fit.mean, self.scatter * stretch**2
+
+    def fitted(self, sigma: Floats, degree: int, tolerance: float = EXACT) -> tuple[Floats, Floats]:
+        """Per group, the mean residual and the leverage, summed over its rows."""
+        fit = Smoother(self.cloud, sigma, degree).local_fit(self.cloud.x, tolerance=tolerance)
+        return self.cloud.t - fit.mean, self.weight * fit.influence

@@ -1,0 +1,1 @@
+"""Gaussian-weighted sums over the data: the one seam that carries all the speed."""

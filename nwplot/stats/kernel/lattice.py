@@ -1,0 +1,137 @@
+"""Gaussian sums in one or two dimensions at a cost of N + M, with a bound on each one's error.
+
+The Gaussian between two cells is a small matrix between their Chebyshev series. Sources are spread
+to cell moments, the matrices are applied along each axis, and the series are read at the targets.
+"""
+
+import math
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.polynomial.chebyshev import chebvander
+
+from nwplot.arrays import Floats
+from nwplot.stats.kernel.cells import Axis, Charges, Placement, node_charges, nodes, to_series
+from nwplot.stats.kernel.cloud import Cloud, Columns
+from nwplot.stats.kernel.region import Region
+
+CELL = 2.0  # a cell's width, in σ
+_SPAN = 5  # cells on either side that are summed: 10σ at the least
+
+
+def order_for(tolerance: float) -> int:
+    return 16 if tolerance < 1e-6 else 11
+
+
+def bounds(region: Region) -> Floats:
+    """The corners of the lattice: the targets, and the observations near enough to be summed."""
+    margin = CELL * (_SPAN + 1) * region.sigma
+    low, high = region.box
+    return np.array(
+        [
+            np.clip(region.cloud.limits[0], low - margin, low),
+            np.clip(region.cloud.limits[1], high, high + margin),
+        ]
+    )
+
+
+def covered(region: Region) -> Cloud:
+    """The observations that lie on the region's lattice."""
+    cloud, (low, high) = region.cloud, bounds(region)
+    if (cloud.limits[0] >= low).all() and (cloud.limits[1] <= high).all():
+        return cloud
+    inside = [(x >= a) & (x <= b) for x, a, b in zip(cloud.x, low, high, strict=True)]
+    return cloud.take(np.flatnonzero(np.logical_and.reduce(inside)))
+
+
+@cache
+def _translation(order: int) -> tuple[Floats, Floats]:
+    """The matrix from a window of cells' moments to the middle cell's series; each cell's error."""
+
+    def gaussian(offsets: Floats) -> Floats:
+        distance = np.arange(-_SPAN, _SPAN + 1)[:, None, None] + (offsets[:, None] - offsets) / 2
+        values: Floats = np.exp(-0.5 * (CELL * distance) ** 2)
+        return values
+
+    matrices = to_series(order) @ gaussian(nodes(order)) @ to_series(order).T
+    probes = np.linspace(-1, 1, 4 * order)
+    basis = chebvander(probes, order - 1)
+    error = np.abs(basis @ matrices @ basis.T - gaussian(probes)).max(axis=(1, 2))
+    return matrices.reshape(-1, order), error
+
+
+def _along(values: Floats, matrix: Floats, cell_axis: int, order_axis: int) -> Floats:
+    """Apply `matrix` to the window of cells around each cell of one axis."""
+    moved = np.moveaxis(values, (cell_axis, order_axis), (-2, -1))
+    *outer, cells, order = moved.shape
+    padded = np.zeros((*outer, cells + 2 * _SPAN, order))
+    padded[..., _SPAN:-_SPAN, :] = moved
+    lines = padded.reshape(-1, (cells + 2 * _SPAN) * order)
+    windows = sliding_window_view(lines, len(matrix), axis=1)[:, ::order]
+    if len(lines) > cells:
+        result = (windows.transpose(1, 0, 2) @ matrix).transpose(1, 0, 2)
+    else:
+        result = np.ascontiguousarray(windows) @ matrix
+    return np.moveaxis(result.reshape(moved.shape), (-2, -1), (cell_axis, order_axis))
+
+
+def _error_bound(mass: Floats, error: Floats) -> Floats:
+    """Per cell, the most by which a sum of the weights can be off."""
+    peak = np.exp(-0.5 * (CELL * np.maximum(np.abs(np.arange(-_SPAN, _SPAN + 1)) - 1, 0)) ** 2)
+    bound = np.zeros_like(mass)
+    for inexact in range(mass.ndim):
+        term = mass[..., None]
+        for axis in range(mass.ndim):
+            term = _along(term, (error if axis == inexact else peak)[:, None], axis, -1)
+        bound += term[..., 0]
+    return bound
+
+
+def _condensed(
+    axis: Axis, x: Floats, charges: Charges, kinds: int, tolerance: float
+) -> tuple[Axis, Columns, Charges]:
+    """Where it pays, replace the points by a few nodes in each of many narrow cells."""
+    for order in range(3, 8):
+        # Interpolating exp(4δ), the Gaussian 4σ from its centre, over a half-width δ.
+        half_width = (tolerance * math.factorial(order) / 2) ** (1 / order) / 2
+        parts = math.ceil(CELL / 2 / half_width)
+        if axis.count * parts * order * 16 < len(x):
+            fine = Axis(axis.start, axis.width / parts, axis.count * parts + 1, order)
+            table = node_charges(fine, x, charges, kinds)
+            # Rounding can put the last point just past the last narrow cell.
+            positions = np.minimum(fine.node_positions(), axis.width * axis.count * (1 - 1e-15))
+            from_start = Axis(0.0, axis.width, axis.count, axis.order)
+            return from_start, (positions,), lambda rows: table[:, rows]
+    return axis, (x,), charges
+
+
+def lattice_sums(
+    region: Region, cloud: Cloud, charges: Charges, kinds: int, tolerance: float
+) -> tuple[Floats, Floats]:
+    """Σ Gaussian × charge at the targets, as (kinds, M), and the most that the first can be off.
+
+    `cloud` is `covered(region)`, and the first kind of charge is its weights.
+    """
+    order = order_for(tolerance)
+    axes = tuple(
+        Axis.spanning(low, high, CELL * sigma, order)
+        for low, high, sigma in zip(*bounds(region), region.sigma, strict=True)
+    )
+    source_axes, x = axes, cloud.x
+    if len(axes) == 1:
+        axis, x, charges = _condensed(axes[0], x[0], charges, kinds, tolerance)
+        source_axes = (axis,)
+    sources = Placement(source_axes, x)
+    targets = sources if x is region.at else Placement(axes, region.at)
+
+    moments = sources.spread(charges, kinds)
+    matrix, error = _translation(order)
+    series = moments.reshape(*sources.shape, order, kinds, -1)
+    for cell_axis, order_axis in zip(range(len(axes)), (-3, -1), strict=False):
+        series = _along(series, matrix, cell_axis, order_axis)
+    bound = _error_bound(np.abs(moments[:, 0, 0]).reshape(sources.shape), error)
+    beyond = region.cloud.total_weight * math.exp(-0.5 * (CELL * _SPAN) ** 2)
+    return targets.gather(series.reshape(moments.shape), kinds), bound.ravel()[
+        targets.cell
+    ] + beyond

@@ -1,0 +1,113 @@
+"""Evaluation points together with the observations that can matter to them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nwplot.arrays import Floats, Indices, Mask
+from nwplot.stats.kernel.cloud import Cloud, Columns, limits_of
+
+# An omitted share s of the weight moves a standard deviation by √s of t's range.
+EXACT_SHARE = 1e-16
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    cloud: Cloud
+    sigma: Floats
+    at: Columns
+    targets: Indices  # each point's place in the caller's `at`
+    reach: float  # in σ: points farther than hypot(nearest, reach) carry a negligible share
+    # With leave-one-out, target i is the cloud's row i, and this share of its weight stays in.
+    kept: Floats | None = None
+
+    @classmethod
+    def whole(
+        cls,
+        cloud: Cloud,
+        sigma: Floats,
+        at: Columns,
+        kept: Floats | None = None,
+        share: float = EXACT_SHARE,
+    ) -> "Region":
+        reach = np.sqrt(2 * (np.log(cloud.total_weight / share) - np.log(cloud.lightest)))
+        return cls(cloud, sigma, at, np.arange(len(at[0])), float(reach), kept)
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    @property
+    def pairs(self) -> int:
+        return len(self) * len(self.cloud)
+
+    @cached_property
+    def box(self) -> Floats:
+        return limits_of(self.at)
+
+    @cached_property
+    def width(self) -> Floats:
+        """The extent of the targets along each axis, in σ."""
+        width: Floats = (self.box[1] - self.box[0]) / self.sigma
+        return width
+
+    def only(self, chosen: Mask | Indices | slice) -> "Region":
+        return replace(
+            self,
+            at=tuple(column[chosen] for column in self.at),
+            targets=self.targets[chosen],
+            kept=None if self.kept is None else self.kept[chosen],
+        )
+
+    def halves(self) -> Iterator["Region"]:
+        """Split the targets, which must not all coincide, across their widest axis."""
+        axis = int(self.width.argmax())
+        low, high = self.box[:, axis]
+        left = self.at[axis] <= min(low + (high - low) / 2, np.nextafter(high, low))
+        return (self.only(side).trimmed() for side in (left, ~left))
+
+    def trimmed(self) -> "Region":
+        """The same region without the observations that are out of every target's reach."""
+        if len(self.at) == 1:
+            start, stop = self.windows
+            span = slice(start.min(), stop.max())
+            return replace(self, cloud=self.cloud.sorted().take(span, is_sorted=True))
+        nearest, farthest = np.zeros((2, len(self.cloud)))
+        for column, low, high, sigma in zip(self.cloud.x, *self.box, self.sigma, strict=True):
+            outside = np.maximum(low - column, column - high) / sigma
+            nearest += np.maximum(outside, 0) ** 2
+            farthest += (outside + (high - low) / sigma) ** 2
+        rank = 0 if self.kept is None else 1
+        bound = np.partition(farthest, rank)[rank] * (1 + 1e-9) + self.reach**2
+        return replace(self, cloud=self.cloud.take(np.flatnonzero(nearest <= bound)))
+
+    @cached_property
+    def nearest(self) -> Floats:
+        """One predictor: each target's distance to its nearest usable observation, in σ."""
+        x, at = self.cloud.sorted().x[0], self.at[0]
+        after = np.searchsorted(x, at)
+        before = after - 1
+        if self.kept is not None:
+            after += 1
+        right = np.where(after < len(x), x.take(after, mode="clip") - at, np.inf)
+        left = np.where(before >= 0, at - x.take(before, mode="clip"), np.inf)
+        distance: Floats = np.minimum(left, right) / self.sigma[0]
+        return distance
+
+    @cached_property
+    def windows(self) -> tuple[Indices, Indices]:
+        """One predictor: the start and stop of each target's neighbours in the sorted cloud."""
+        x, at = self.cloud.sorted().x[0], self.at[0]
+        radius = np.hypot(self.nearest, self.reach) * self.sigma[0] * (1 + 1e-14)
+        return np.searchsorted(x, at - radius), np.searchsorted(x, at + radius, side="right")
+
+    def within_windows(self) -> "Region":
+        """One predictor: like `trimmed`, but it also drops what lies between the windows."""
+        start, stop = self.windows
+        order = np.argsort(start)
+        start, stop = start[order], np.maximum.accumulate(stop[order])
+        start[1:] = np.maximum(start[1:], stop[:-1])
+        sizes = stop - start
+        rows = np.arange(sizes.sum()) + np.repeat(stop - sizes.cumsum(), sizes)
+        return replace(self, cloud=self.cloud.sorted().take(rows, is_sorted=True))

@@ -1,0 +1,189 @@
+"""Kernel-weighted means and covariances, by whichever method is cheapest for each region."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nwplot.arrays import Floats, Mask
+from nwplot.report import Advance, progress
+from nwplot.stats.kernel import lattice, products
+from nwplot.stats.kernel.cloud import Cloud, Columns, typical
+from nwplot.stats.kernel.neighbours import own_neighbours
+from nwplot.stats.kernel.region import EXACT_SHARE, Region
+from nwplot.stats.kernel.terms import Frame, Term, centre
+
+EXACT = 3e-8  # the largest relative error of the weights in results that users see
+
+_SMALL_PAIRS = 1 << 13
+_LARGEST_LATTICE = 1 << 22  # numbers held at once
+_MOST_TARGETS = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Per target. A predictor's mean is its distance from the target, in σ."""
+
+    log_support: Floats
+    of: dict[Term, Floats]
+
+
+def kernel_moments(
+    cloud: Cloud,
+    sigma: Floats,
+    at: Columns,
+    terms: Sequence[Term],
+    *,
+    kept: Floats | None = None,
+    tolerance: float = EXACT,
+) -> Moments:
+    """The terms under k(at, ·). With `kept`, `at` is the cloud itself: see `Region`."""
+    share = EXACT_SHARE if tolerance <= EXACT else tolerance / 10
+    region = Region.whole(cloud, sigma, at, kept, share)
+    with progress("summing", len(region)) as advance:
+        solver = _Solver(region, terms, tolerance, advance)
+        if len(region):
+            solver.solve(region)
+    return Moments(solver.result[0], dict(zip(terms, solver.result[1:], strict=True)))
+
+
+class _Solver:
+    """Fast methods report which targets they got right; the rest are split up and tried again.
+
+    Costs are rough nanoseconds. A poor estimate costs time, never accuracy.
+    """
+
+    def __init__(
+        self, whole: Region, terms: Sequence[Term], tolerance: float, advance: Advance
+    ) -> None:
+        self.everything = whole.cloud
+        self.terms = terms
+        self.kinds = 1 + len(terms)
+        self.tolerance = tolerance
+        self.advance = advance
+        self.result = np.empty((self.kinds, len(whole)))
+
+    def solve(self, whole: Region) -> None:
+        pending = [(whole, len(whole.at) <= 2)]
+        while pending:
+            region, try_lattice = pending.pop()
+            if region.pairs <= _SMALL_PAIRS:
+                self._by_pairs(region)
+            elif try_lattice and self._lattice_pays(region):
+                if self._lattice_fits(region):
+                    self._by_lattice(region, pending)
+                else:
+                    pending += [(half, True) for half in region.halves()]
+            else:
+                pending += [(part, False) for part in self._without_lattice(region)]
+
+    def _lattice_cells(self, region: Region) -> float:
+        low, high = lattice.bounds(region)
+        return float(np.prod((high - low) / (lattice.CELL * region.sigma) + 1))
+
+    def _lattice_fits(self, region: Region) -> bool:
+        size = self._lattice_cells(region) * self.kinds * 16 ** len(region.at)
+        # Moments about one origin lose digits as the square of the width.
+        precise = self.kinds <= 2 or region.width.max() < 2000
+        roomy = size <= _LARGEST_LATTICE and len(region) <= _MOST_TARGETS
+        return bool(precise and roomy) or not region.width.any()
+
+    def _lattice_pays(self, region: Region) -> bool:
+        points, cells = len(region.cloud), self._lattice_cells(region)
+        per_cell = self.kinds * lattice.order_for(self.tolerance) ** len(region.at) * 25
+        if not self._lattice_fits(region):
+            # The points may crowd into a part of it, which only splitting can tell.
+            return min(points, len(region)) > 1000 or points > 20_000
+        in_reach = np.prod(np.minimum(1, 2 * region.reach / (region.width + 1)))
+        direct = region.pairs * min(4, in_reach * 8 * (2 + self.kinds))
+        return bool(2e5 + cells * per_cell + (points + len(region)) * 8 * self.kinds < direct) or (
+            points > 20_000 and len(region) > 4 and cells * per_cell < points * 30
+        )
+
+    def _by_lattice(self, region: Region, pending: list[tuple[Region, bool]]) -> None:
+        cloud = lattice.covered(region)
+        if not len(cloud):
+            pending.append((region, False))
+            return
+        frame = self._frame(region, cloud)
+        # A slope magnifies the weights' errors wherever it extrapolates.
+        tolerance = self.tolerance / (30 if (0, 0) in self.terms else 1)
+        sums, error = lattice.lattice_sums(
+            region, cloud, lambda rows: frame.charges(cloud, rows), self.kinds, tolerance
+        )
+        if region.kept is not None:
+            sums -= frame.charges(self.everything, region.targets) * (1 - region.kept)
+        supported = error < tolerance * sums[0]
+        support = np.where(supported, sums[0], 1)
+        sums[0], sums[1:] = np.log(support), sums[1:] / support
+        imprecise = ~self._store(region, frame, sums) & supported
+        self.advance(int(supported.sum() - imprecise.sum()))
+        if not supported.all():
+            pending.append((region.only(~supported), False))
+        pending += [(part, True) for part in self._retry(region, imprecise)]
+
+    def _without_lattice(self, region: Region) -> list[Region]:
+        """Solve the region, or return the parts of it that are left."""
+        axis = None
+        if len(region.at) == 1:
+            start, stop = region.windows
+            by_pairs = (stop - start).sum() * 5 * (2 + self.kinds)
+            region = region.within_windows() if by_pairs > 1e6 else region
+            cost = region.pairs * 4.0
+            if region.kept is None and min(cost, by_pairs) > 1e6:
+                cells = products.narrow_cells(region)
+                by_nodes = cells.order * (cells.count * len(region) * 4 + len(region.cloud) * 4)
+                axis, cost = (cells, by_nodes) if by_nodes < cost else (None, cost)
+            if by_pairs <= max(min(cost, 1e6), 300 * len(region)):
+                self._by_pairs(region)
+                return []
+            wasteful = by_pairs < cost
+        else:
+            wasteful = region.pairs > 1 << 21 and region.width.max() > 4 * region.reach
+        origin = region.box.mean(axis=0)
+        extent = np.abs(np.r_[region.cloud.limits, region.box] - origin) / region.sigma
+        if wasteful or extent.max() > products.LARGEST_EXTENT:
+            return self._retry(region, np.ones(len(region), dtype=bool))
+        frame = self._frame(region, region.cloud)
+        if axis is None:
+            means = products.product_means(region, frame)
+        else:
+            means = products.node_means(region, frame, axis)
+        precise = self._store(region, frame, means)
+        self.advance(int(precise.sum()))
+        return self._retry(region, ~precise)
+
+    def _retry(self, region: Region, failed: Mask) -> list[Region]:
+        """Smaller regions put the shared origin nearer; the smallest go pair by pair."""
+        if not failed.any():
+            return []
+        region = region.only(failed)
+        if len(region) > 8 and region.pairs > 8 * _SMALL_PAIRS and region.width.any():
+            return list(region.halves())
+        self._by_pairs(region)
+        return []
+
+    def _frame(self, region: Region, cloud: Cloud) -> Frame:
+        origin = np.array([typical(column) for column in region.at])
+        return Frame(self.terms, region.sigma, origin, cloud.t_centre)
+
+    def _store(self, region: Region, frame: Frame, means: Floats) -> Mask:
+        axes = zip(frame.x_origin, region.at, region.sigma, strict=True)
+        origins = [*((origin - at) / sigma for origin, at, sigma in axes), frame.t_origin]
+        precise = centre(means[1:], self.terms, origins)
+        self.result[:, region.targets] = means
+        return precise
+
+    def _by_pairs(self, region: Region) -> None:
+        for near in own_neighbours(region):
+            t = near.region.cloud.t
+            values = [*near.from_anchor, t[near.index] - t[near.anchor, None]]
+            weighted = {term[0]: near.k * values[term[0]] for term in self.terms if len(term) == 1}
+            means = np.empty((self.kinds, len(near.region)))
+            means[0] = near.log_support
+            for row, term in zip(means[1:], self.terms, strict=True):
+                first = weighted[term[0]]
+                row[:] = first.sum(axis=1) if len(term) == 1 else np.vecdot(first, values[term[1]])
+            centre(means[1:], self.terms, [*near.anchor_offset, t[near.anchor]])
+            self.result[:, near.region.targets] = means
+            self.advance(len(near.region))
