@@ -44,7 +44,9 @@ class Extras:
                 raise NwplotError(f"--{name} repeats a value; give each once")
 
 
-def chunks(fits: Sequence[Fit], places: Mapping[Sample, Floats], extras: Extras) -> Generator[Named, None, None]:
+def chunks(
+    fits: Sequence[Fit], places: Mapping[Sample, Floats], extras: Extras
+) -> Generator[Named, None, None]:
     width = 8 + 2 * fits[0].sample.predictors + len(extras.quantiles) + len(extras.density)
     rows = max(1, _CELLS_A_CHUNK // width)
     blocks = {
@@ -87,7 +89,8 @@ def _results(fit: Fit, points: Floats, extras: Extras) -> Named:
     at = points[:, 0] if len(names) == 1 else points
     columns = _per_predictor("sigma", names, np.tile(fit.sigmas, (len(at), 1)))
     columns += [("sigma_t", np.full(len(at), fit.sigma_t))]
-    columns += [("mean", fit.mean(at)), ("sd", fit.sd(at))]
+    sd = fit.sd(at)  # first, because its pass over the data also yields the mean
+    columns += [("mean", fit.mean(at)), ("sd", sd)]
     columns += [*_bounds("", fit.spread(at)), ("support", fit.support(at))]
     if "prediction" in extras.bands:
         columns += _bounds("pi_", fit.prediction(at, extras.level))

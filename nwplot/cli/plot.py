@@ -44,15 +44,28 @@ def plot(
     import nwplot
     from nwplot.cli import figures, fits
 
-    book = picture.style == "book"
-    if (layers["band"] or ("spread" if book else "prediction")) in ("spread", "none"):
+    delivery = figures.Delivery(picture, data, "plot.png")
+    layers |= {"density": not no_density, "points": not no_points}
+    _refuse_idle_options(data, model, picture.style, **layers)
+    samples = fits.load(data, model, predictors=1)
+    look = delivery.look(samples[0].x_is_time[0])
+    curves = fits.fit_each(samples, model, book=picture.style == "book")
+    delivery.send(nwplot.plot(curves, **layers, **look))
+
+
+def _refuse_idle_options(
+    data: Data, model: Model, style: str, band: str | None, facet: bool, density: bool, **rest: Any
+) -> None:
+    from nwplot.draw.layers import Layers
+    from nwplot.draw.look import Look
+    from nwplot.draw.styles import style_of
+
+    band = band or style_of(Look(style=style)).band
+    if band in ("spread", "none"):
         refuse("level", because="without --band prediction, ci or simultaneous")
     if data.group is None:
         refuse("facet", because="without --group COL")
-    delivery = figures.Delivery(picture, data, "plot.png")
-    samples = fits.load(data, model, predictors=1)
-    look = delivery.look(samples[0].x_is_time[0])
-    curves = fits.fit_each(samples, model, book=book)
-    delivery.send(
-        nwplot.plot(curves, density=not no_density, points=not no_points, **layers, **look)
-    )
+    one_fit_a_panel = len(model.sigmas) <= 1 and (facet or data.group is None)
+    shows_sigma_t = Layers(band, density=density and one_fit_a_panel, **rest).need_sigma_t
+    if not (shows_sigma_t or style == "book" or "density-cv" in model.sigmas):
+        refuse("sigma_t", because="without a heatmap, --band spread, --quantiles, --hdr or --modes")

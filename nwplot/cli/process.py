@@ -22,6 +22,8 @@ def prepare() -> None:
     os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
     # No window opens, and a backend that is not installed would stop matplotlib's import.
     os.environ.pop("MPLBACKEND", None)
+    # A matplotlibrc can make matplotlib adopt the locale on import, month names and all.
+    os.environ["LC_ALL"] = "C"
     # The system's own reaction to Ctrl-C is immediate, even inside a long call into C.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)

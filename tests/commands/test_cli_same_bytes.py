@@ -1,0 +1,69 @@
+"""The same command writes the same bytes anywhere, and they say nothing about where."""
+
+import re
+import socket
+from io import BytesIO
+
+import pytest
+from command_line import spawn
+from PIL import Image
+
+MATPLOTLIBRC = """
+font.family: serif
+font.size: 20
+lines.linewidth: 9
+axes.facecolor: black
+image.cmap: jet
+savefig.bbox: tight
+savefig.dpi: 17
+savefig.transparent: True
+svg.fonttype: none
+pdf.compression: 0
+text.usetex: True
+timezone: Asia/Tokyo
+date.epoch: 2000-01-01T00:00:00
+axes.formatter.use_locale: True
+no.such.key: 1
+"""
+ELSEWHERE = {
+    "TZ": "Pacific/Auckland",
+    "LC_ALL": "de_DE.UTF-8",
+    "OPENBLAS_NUM_THREADS": "2",
+    "PYTHONHASHSEED": "5",
+    "SOURCE_DATE_EPOCH": "1000000000",
+    "MPLBACKEND": "no-such-backend",
+}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "plot {data}/co2.csv --sigma 90d --sigma-t 1 --title 気温 -o out.pdf",
+        "fig --sigma 0.1 -o out.svg",
+        "surface --view contour -o out.png",
+    ],
+)
+def test_same_bytes_in_any_surroundings(line, folder):
+    line = line.format(data=folder / "data") + " --dpi 40"
+    other = folder / "other"
+    other.mkdir()
+    (other / "matplotlibrc").write_text(MATPLOTLIBRC)
+    here, there = spawn(line), spawn(line, cwd=other, env=ELSEWHERE)
+    assert (there.out, there.err) == (here.out, here.err)
+    [image] = folder.glob("out.*")
+    assert (other / image.name).read_bytes() == image.read_bytes()
+
+
+def test_png_metadata_is_only_the_resolution(cli):
+    image = Image.open(BytesIO(cli("plot data/nile.csv --dpi 30 -o -").stdout))
+    image.load()
+    assert set(image.info) == {"dpi"}
+
+
+@pytest.mark.parametrize("name", ["out.svg", "out.pdf"])
+def test_vector_files_name_no_origin(name, cli, folder):
+    assert cli(f"plot {folder}/data/nile.csv --dpi 30 -o {name}").status == 0
+    text = (folder / name).read_text("latin-1")
+    words = re.sub(r'(?s)stream\n.*?endstream|base64,[^"]*', "", text)
+    assert not re.search(rf"Date|dc:|[Mm]atplotlib\.org|Producer|nile|{folder.name}", words)
+    assert socket.gethostname() not in words.split()
