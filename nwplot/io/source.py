@@ -10,18 +10,20 @@ import tempfile
 import zlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from nwplot.errors import NwplotError
 from nwplot.io.faults import LineError
 from nwplot.limits import INPUT_BYTES, LINE_BYTES
-from nwplot.report import progress
+from nwplot.report import log, progress
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 3 << 19  # larger blocks fall out of the cache, smaller ones cost more calls
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
-_NOT_PLAIN = re.compile(rb"[^\x01-\x7f]")
+# The second byte of a Shift-JIS character may be any from @ on.
+_WORD = re.compile(rb"(?:[\x80-\xff]+[@-~]?|[A-Za-z])+")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 
 
 def source_name(source: str) -> str:
@@ -33,7 +35,7 @@ def count_line_ends(text: bytes) -> int:
 
 
 def read_blocks(source: str, encoding: str | None) -> Generator[bytes]:
-    """The lines of `source`, a few MiB at a time. LineErrors count from the next block's start."""
+    """The lines of `source`, a MiB or two at a time. LineErrors count from the next block's start."""
     name = source_name(source)
     try:
         with ExitStack() as stack:
@@ -77,7 +79,7 @@ def _chunks(stream: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[bytes]:
 
 def _unpacked(packed: Iterable[bytes], name: str) -> Iterator[bytes]:
     # A copy can be read twice even when the original is a pipe.
-    with tempfile.SpooledTemporaryFile(4 * BLOCK_BYTES) as copy:
+    with tempfile.SpooledTemporaryFile(16 << 20) as copy:
         for chunk in packed:
             copy.write(chunk)
         size = copy.tell()
@@ -125,14 +127,24 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str | None, name: str) -> Iterat
 def _encoding_of(chunk: bytes, name: str) -> str:
     import chardet
 
-    first = _NOT_PLAIN.search(chunk)
-    start = max(0, first.start() - 1000) if first else 0
-    guess = chardet.detect(chunk[start:], include_encodings=_ENCODINGS)
+    guess = chardet.detect(_telling_part(chunk), include_encodings=_ENCODINGS)
     if guess["encoding"] is None:
         raise NwplotError(
             f"{name} is not a text table (it looks like {guess['mime_type']}); save it as CSV"
         )
+    if not guess["encoding"].lower().startswith(("utf", "ascii")):
+        log.info("%s is read as %s; if names look wrong, give --encoding", name, guess["encoding"])
     return guess["encoding"]
+
+
+def _telling_part(chunk: bytes) -> bytes:
+    """The first distinct words that are not ASCII. Among many digits they would count for little."""
+    first = _NOT_ASCII.search(chunk)
+    if first is None or b"\0" in chunk:
+        return chunk
+    start = max(0, first.start() - 100)
+    words = islice(_WORD.finditer(chunk, start), 10_000)
+    return b",".join(dict.fromkeys(word[0] for word in words if not word[0].isascii()))
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

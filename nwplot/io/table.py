@@ -17,13 +17,14 @@ from nwplot.io.marks import possible_marks, settle_marks
 from nwplot.io.records import UNCLOSED_QUOTE, is_remark
 from nwplot.io.rows import Rows, careful_rows
 from nwplot.io.source import count_line_ends, read_blocks, source_name
-from nwplot.limits import COLUMNS, LINE_BYTES, Limit
+from nwplot.limits import COLUMNS, Limit
 from nwplot.report import log
 
 __all__ = ["Dialect", "Table", "open_table"]
 
 # Below this size, importing pandas takes longer than it saves.
 QUICK_BYTES = 1_000_000
+HEAD_BYTES = 1 << 20  # the least that the search for the header may look at
 
 _TOTALS = re.compile(
     r"\W*((?:grand |sub)?totals?|sum|summe|gesamt|mean|average|合計|総計|平均)"
@@ -120,7 +121,7 @@ class Table:
             blank = len(block) if block.isspace() else len(block) - len(block.lstrip(b"\r\n"))
             self.line += count_line_ends(block[:blank])
             if block := block[blank:]:
-                while len(block) < 2 * LINE_BYTES.most and (longer := self._next_block(block)):
+                while len(block) < HEAD_BYTES and (longer := self._next_block(block)):
                     block = longer
                 return block
         raise NwplotError(f"{self.name} is empty")

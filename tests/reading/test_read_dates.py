@@ -1,0 +1,123 @@
+"""Spellings of dates and times."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from nwplot import NwplotError
+from nwplot.io.dialect import Dialect
+from nwplot.io.values import parse_value
+
+
+def days(*fields):
+    return (datetime(*fields) - datetime(1970, 1, 1)) / timedelta(days=1)
+
+
+def table(*cells):
+    return "when,t\n" + "".join(f'"{cell}",1.5\n' for cell in cells)
+
+
+SPELLINGS = {
+    (2024, 1, 31): [
+        *("2024-01-31", "2024/1/31", "2024.01.31", "20240131", "2024年1月31日", "２０２４/1/31"),
+        *("31/01/2024", "1/31/2024", "01-31-2024", "31.1.2024", "31. 1. 2024", "31.01.24"),
+        *("1/31/24", "31 Jan 2024", "31-Jan-24", "31JAN2024", "January 31, 2024", "2024-Jan-31"),
+        "Wednesday, January 31, 2024",
+    ],
+    (2024, 5, 1): ["2024-05", "5/2024", "May 2024", "2024年5月", "01.05.2024"],
+    (2024, 1, 31, 14, 5): [
+        *("2024-01-31T14:05", "2024-01-31 14:05:00", "2024-01-31T14:05:00Z", "31.01.2024, 14:05"),
+        *("2024-01-31T23:05+09:00", "2024-01-31 09:05:00 -0500", "2024-01-31 14:05:00 UTC"),
+        *("1/31/2024 2:05 PM", "31/01/2024 15:05+01:00", "Wed, 31 Jan 2024 14:05:00 GMT"),
+        *("2024-01-31 15:05:00+01", "2024-01-31 14:05:00.000000000"),
+    ],
+    (2024, 1, 31, 0, 0, 1, 250000): ["2024-01-31 00:00:01.25", "31.01.2024 0:00:01,250"],
+    (1970, 1, 1, 14, 5): ["14:05", "14:05:00", "2:05 pm"],
+    (1500, 2, 28): ["1500-02-28", "28 Feb 1500"],
+}
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"), [(cell, moment) for moment, cells in SPELLINGS.items() for cell in cells]
+)
+def test_spellings(read, cell, moment):
+    sample = read(table(cell, "NA", cell))
+    assert sample.x_is_time == (True,)
+    assert sample.x[:, 0].tolist() == [days(*moment)] * 2
+    assert parse_value(cell, True) == days(*moment)
+
+
+def test_spellings_may_vary_down_a_column(read):
+    sample = read(table(*["1/9/2024"] * 300, "12/31/2024 6:00", "2024-02-29T01:02:03.5"))
+    expected = [days(2024, 1, 9), days(2024, 12, 31, 6), days(2024, 2, 29, 1, 2, 3, 500000)]
+    assert sample.x[-3:, 0].tolist() == expected
+
+
+def test_a_clock_change_leaves_no_gap(read):
+    x = read(table("2024-03-31T01:30+01:00", "2024-03-31T03:30+02:00")).x[:, 0]
+    assert x.tolist() == [days(2024, 3, 31, 0, 30), days(2024, 3, 31, 1, 30)]
+
+
+def test_day_or_month_first_is_never_guessed(read):
+    text = table("01/01/2020", "03/04/2020")
+    with pytest.raises(
+        NwplotError, match=r"line 3.*'%d/%m/%Y' if the day.*'%m/%d/%Y' if the month"
+    ):
+        read(text)
+    assert read(text, date_format="%d/%m/%Y").x[1] == days(2020, 4, 3)
+    assert read(text, date_format="%m/%d/%Y").x[1] == days(2020, 3, 4)
+
+
+@pytest.mark.parametrize(("last", "month", "day"), [("13/04/2020", 4, 3), ("04/13/2020", 3, 4)])
+def test_the_last_row_may_settle_the_order(read, last, month, day):
+    assert read(table(*["03/04/2020"] * 400, last)).x[0] == days(2020, month, day)
+
+
+def test_any_format_can_be_given(read):
+    assert read(table("2024 day 060"), date_format="%Y day %j").x[0] == days(2024, 2, 29)
+    assert read("year,t\n1871,2\n", date_format="%Y").x[0] == days(1871, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "cell", ["2023-02-29", "2024-13-01", "2024-01-01 25:00", "now", "2024", "2024-01-01" + "0" * 80]
+)
+def test_a_bad_date_is_refused_with_its_line(read, cell):
+    with pytest.raises(NwplotError, match=r"line 602, column 'when'.*not a valid date"):
+        read(table(*["2024-01-31"] * 600, cell))
+
+
+@pytest.mark.parametrize(
+    ("cells", "date_format", "message"),
+    [
+        (["13/01/2024", "01/13/2024"], None, "line 3.*not a valid date"),
+        (["24/01/31"], None, "ambiguous.*if the year comes first"),
+        (["3/29/98", "3/29/58"], None, "line 3.*century"),
+        (["2024-01-31 10:00Z", "2024-01-31 11:00"], None, "line 3.*no time zone"),
+        (["2024-01-31"], "%d/%m/%Y", "line 2.*does not match --date-format"),
+        (["31/01/2024", "today"], "%d/%m/%Y", "line 3.*does not match --date-format"),
+        (["2024-01-31"], "%Q", "--date-format %Q is not valid"),
+        (["2024-01-31"], "%d%d", "--date-format %d%d is not valid"),
+        (["1.5"], "%d/%m/%Y", "matches no predictor"),
+    ],
+)
+def test_refusals(read, cells, date_format, message):
+    with pytest.raises(NwplotError, match=message):
+        read(table(*cells), date_format=date_format)
+
+
+def test_day_counts_under_the_name_date_are_pointed_out(read, caplog):
+    assert read("Date,t\n45322,1\n").x_is_time == (False,)
+    assert "day counts" in caplog.text
+
+
+def test_typed_dates():
+    day_first = Dialect(date_format="%d/%m/%Y")
+    assert parse_value("03/04/2020", True, day_first) == days(2020, 4, 3)
+    assert parse_value("2020-03-04", True, day_first) == days(2020, 3, 4)
+    for text, message in [
+        ("03/04/2020", "ambiguous"),
+        ("5", "not a date"),
+        ("2023-02-29", "valid"),
+    ]:
+        with pytest.raises(NwplotError, match=message):
+            parse_value(text, True)

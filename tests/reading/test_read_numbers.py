@@ -1,0 +1,123 @@
+"""Spellings of numbers, missing values and bad cells."""
+
+import pytest
+
+from nwplot import NwplotError
+from nwplot.io.dialect import Dialect
+from nwplot.io.values import parse_value
+
+
+def table(cells, sep=",", x="{}"):
+    rows = (f'{x.format(n)}{sep}"{cell}"\n' for n, cell in enumerate(cells))
+    return f"x{sep}t\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234.5", "12,345,678", "9"], [1234.5, 12345678, 9]),
+        (["1.234,5", "12.345.678", "9"], [1234.5, 12345678, 9]),
+        (["1\u00a0234,5", "2\u202f000", "3 000"], [1234.5, 2000, 3000]),
+        (["1'234.5", "1’000"], [1234.5, 1000]),
+        (["12,34,567.5", "1,000"], [1234567.5, 1000]),
+        (["−1.5", "+2", "3.5-", "(4.25)", "1e−3"], [-1.5, 2, -3.5, -4.25, 0.001]),
+        (["$1,200.50", "-$3", "$-4", "($5.00)", "6"], [1200.5, -3, -4, -5, 6]),
+        (["1,5 €", "-2 €"], [1.5, -2]),
+        (["12.5%", "0", "-3 %"], [12.5, 0, -3]),
+        (["１２．５", ".5", "5.", "007", "1E+02"], [12.5, 0.5, 5, 7, 100]),
+        (["0,123", "1,234"], [0.123, 1.234]),
+        (["1", "99999999999999999999999"], [1, 1e23]),
+    ],
+)
+@pytest.mark.parametrize("sep", ",;")
+def test_spellings(read, cells, values, sep):
+    assert read(table(cells, sep)).t.tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "comma"),
+    [
+        (table(["1,234", "987"]), 1234, 1.234),
+        (table(["1,234", "987"], "\t"), 1234, 1.234),
+        (table(["1.234", "987"], ";"), 1.234, 1234),
+    ],
+)
+def test_thousands_or_decimals_is_never_guessed(read, text, point, comma):
+    with pytest.raises(NwplotError, match=r"line 2, column 't': '1.234' is ambiguous.*--decimal"):
+        read(text)
+    assert (read(text, decimal=".").t[0], read(text, decimal=",").t[0]) == (point, comma)
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        (table(["1,234", "987"], x="{}.5"), 1234),
+        (table(["1.234", "987"], ";", x="{},5"), 1234),
+        (table(["1,234", "987"], ";"), 1.234),
+        (table(["1.234", "987"]), 1.234),
+        (table(["1.234"] * 900 + ["2,5"], ";"), 1234),
+        (table(["1.234"] * 900 + ["2.5"], ";"), 1.234),
+        (table(["1.234"] * 900, ";") + "0,5;1\n", 1234),
+    ],
+    ids=range(7),
+)
+def test_anything_in_the_file_may_settle_the_mark(read, text, first):
+    assert read(text).t[0] == first
+
+
+def test_a_doubt_may_arise_late(read):
+    text = "x;t\n" + "1;500\n" * 900 + "2;1.000\n"
+    with pytest.raises(NwplotError, match=r"line 902.*ambiguous"):
+        read(text)
+    assert read(text.replace(";", ",")).t[-1] == 1
+
+
+@pytest.mark.parametrize("cell", ["", " ", "NA", " NA ", "NaN", "nan", "null", "#N/A", "n/a"])
+def test_missing_values_are_dropped_and_counted(read, caplog, cell):
+    sample = read(f"x,t,note\n1,2,\n{cell},3,a\n4,{cell},b\n{cell},{cell},c\n\n5,6,NA\n7\n")
+    assert (sample.x[:, 0].tolist(), sample.t.tolist()) == ([1, 5], [2, 6])
+    assert "dropped 4 of 6 rows" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("abc", "#DIV/0!", "-", "<0.5", "1.2.3", "1,2,3", "12,5", "1_000", "0x10", "1e", "10²"),
+        *("True", "inf", "-Infinity", "1e999", "1 2", "5 kg", "12%", "2024-01-31", "--1", "None"),
+    ],
+)
+def test_a_bad_cell_is_refused_with_its_line_and_column(read, cell):
+    with pytest.raises(NwplotError, match="line 303, column 't'"):
+        read("Title\n" + table(["1.5"] * 300 + [cell] + ["2"] * 9))
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["True", "False"], "line 2.*not a number"),
+        (["$1", "€2"], "line 3.*use one unit"),
+        (["5%"] * 300 + ["0.05"] * 300, "line 302.*use one unit"),
+        (["1,5"] * 300 + ["2.5"] * 300, "line 302.*--decimal"),
+        (["1", "\x1b[2J" + "a" * 99], r"'\\x1b\[2Ja{35}…'"),
+    ],
+)
+def test_columns_that_cannot_be_read_in_one_way(read, cells, message):
+    with pytest.raises(NwplotError, match=message):
+        read(table(cells, ";"))
+
+
+def test_the_earliest_bad_cell_is_named(read):
+    with pytest.raises(NwplotError, match="line 3, column 't'"):
+        read("x,t\n1,2\n3,b\na,4\n5,6\n7,8\n")
+
+
+def test_typed_numbers():
+    assert [parse_value(text, False) for text in ("-1e3", " .5", "−2")] == [-1000, 0.5, -2]
+    comma = Dialect(decimal=",")
+    assert [parse_value(text, False, comma) for text in ("1,5", "1.500")] == [1.5, 1.5]
+
+
+@pytest.mark.parametrize("text", ["", "nan", "inf", "1e999", "1,234", "abc", "2024-01-31"])
+def test_typed_non_numbers(text):
+    with pytest.raises(NwplotError, match="not a finite number"):
+        parse_value(text, False)

@@ -1,0 +1,129 @@
+"""Seeded tables in random dialects read back equal; damaged ones never crash or mislead."""
+
+import csv
+import gzip
+import io
+import random
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from nwplot import NwplotError
+from nwplot.io import source, table
+from nwplot.io.samples import read_samples
+
+DATE_FORMATS = ["%Y-%m-%dT%H:%M:%S", "%d/%m/%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%d %b %Y %X"]
+ENCODINGS = {
+    "utf-8": "é東",
+    "utf-8-sig": "é",
+    "utf-16": "東",
+    "cp932": "東京都",
+    "cp1252": "Zürich",
+}
+NOTES = ["ok", "", "a, b; c", 'say "hi"', "two\nlines", "1 2", "#5", "NA"]
+
+
+def spell(value, rng, mark, grouping):
+    if np.isnan(value):
+        return rng.choice(["", "NA", "NaN", "null", "#N/A"])
+    text = f"{value:,}" if grouping else repr(value)
+    return text.translate({ord("."): mark, ord(","): grouping})
+
+
+def random_file(seed):
+    """The bytes of a table, and the complete rows that it holds."""
+    rng = random.Random(seed)
+    sep, mark = rng.choice(",;\t| "), rng.choice(".,")
+    grouping = rng.choice(["", "", " ", "," if mark == "." else "."])
+    encoding = rng.choice(list(ENCODINGS))
+    date_format = rng.choice([None] * 4 + DATE_FORMATS)
+    scale, digits = 10.0 ** rng.randint(-2, 7), rng.choice([0, 2, 3, 17])
+    order = rng.sample(["x", "t", "g", "note"], 4)
+    count = rng.choice([1, 3, 30, 200])
+    settling = rng.randrange(count)  # one row leaves no doubt about the mark or the date order
+    rows, expected = [], []
+    for number in range(count):
+        x, t = (round(rng.gauss(0, scale), digits) for _ in "xt")
+        moment = datetime(1960, 1, 1) + timedelta(seconds=rng.randrange(2 * 10**9))
+        if number == settling:
+            t, moment = 0.5, moment.replace(day=25)
+        elif rng.random() < 0.1:
+            t = np.nan
+        cells = {"x": spell(x, rng, mark, grouping), "t": spell(t, rng, mark, grouping)}
+        if date_format:
+            cells["x"] = moment.strftime(date_format)
+            x = (moment - datetime(1970, 1, 1)) / timedelta(days=1)
+        cells |= {"g": rng.choice(["007", "7", ENCODINGS[encoding]]), "note": rng.choice(NOTES)}
+        rows += [[cells[name] for name in order]] + [[]] * (rng.random() < 0.03)
+        if not np.isnan(t):
+            expected.append((cells["g"], x, t))
+    rows.insert(0, [rng.choice([name, name.upper()]) for name in order])
+    if sep != " " and rng.random() < 0.3:
+        rows = [row and [str(number or ""), *row, ""] for number, row in enumerate(rows)]
+    if sep == " ":
+        rows = [[cell or "NA" for cell in row] for row in rows]
+    end = rng.choice(["\n", "\r\n", "\r"])
+    text = io.StringIO(newline="")
+    text.write(rng.choice(["", "", f"Results, 2024{end}{end}", f"# a;b{end}", f"sep={sep}{end}"]))
+    for row in rows:
+        # The writer quotes a cell with a line end only if that end is part of its own.
+        quoting = csv.QUOTE_ALL if seed % 4 == 0 or NOTES[4] in row else csv.QUOTE_MINIMAL
+        csv.writer(text, delimiter=sep, lineterminator=end, quoting=quoting).writerow(row)
+    return text.getvalue().encode(encoding), sorted(expected)
+
+
+def rows_of(path):
+    groups = read_samples(path, group="g")
+    return sorted((s.group, x, t) for s in groups for x, t in zip(s.x[:, 0], s.t, strict=True))
+
+
+def damaged(content, rng):
+    data = bytearray(content)
+    for _ in range(rng.choice([1, 1, 2, 8])):
+        at = rng.randrange(len(data) + 1)
+        pieces = [b"", b'"', b",", b";", b".", b"\n", b"\r", b"\t", b" ", b"\n# ", rng.randbytes(1)]
+        data[at : at + rng.choice([0, 1, 1, 20])] = rng.choice(pieces)
+    return bytes(data[: rng.randrange(len(data) + 1)] if rng.random() < 0.1 else data)
+
+
+def outcome(path):
+    try:
+        return rows_of(path)
+    except NwplotError as error:
+        assert "\n" not in str(error)
+        return None
+
+
+@pytest.mark.usefixtures("either_way")
+def test_any_dialect_reads_back_equal(save, seeds=range(150)):
+    for seed in seeds:
+        content, expected = random_file(seed)
+        assert rows_of(save(gzip.compress(content) if seed % 5 == 0 else content)) == expected, seed
+
+
+def test_damage_gives_a_clean_error_or_one_result_on_both_paths(
+    save, monkeypatch, seeds=range(400)
+):
+    results = []
+    for seed in seeds:
+        path = save(damaged(random_file(seed)[0], random.Random(seed)))
+        results.append(by_records := outcome(path))
+        with monkeypatch.context() as patch:
+            patch.setattr(table, "QUICK_BYTES", 0)
+            assert outcome(path) == by_records, seed
+        assert by_records is None or np.isfinite([row[1:] for row in by_records]).all()
+    assert 0.1 < results.count(None) / len(results) < 0.9
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_fault_has_its_line_wherever_the_blocks_are_cut(save, monkeypatch, end):
+    monkeypatch.setattr(table, "QUICK_BYTES", 0)
+    monkeypatch.setattr(table, "HEAD_BYTES", 40)
+    rng = random.Random(0)
+    for _ in range(25):
+        monkeypatch.setattr(source, "BLOCK_BYTES", rng.randrange(5, 90))
+        rows = rng.choices(["1.5,2,a", "", f'3,4,"b{end}c"', "# note", ",,"], [9, 1, 1, 1, 1], k=30)
+        above = end.join(["", "x,t,c", *["1,2,a"] * 5, *rows, ""])
+        with pytest.raises(NwplotError, match=f"line {above.count(end) + 1}, column 't'"):
+            read_samples(save(f"{above}5,oops,a{end}6,7,a"))
