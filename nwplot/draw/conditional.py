@@ -59,14 +59,14 @@ def plot(
         options.refuse(["size", "dpi"], "on an Axes of your own")
         scene, panel = compose(listed, layers, options, x_margin), Panel(ax)
         _fill(scene, [panel], facets, 1, options)
-        return settle_in(panel, scene.key, options)
+        return settle_in(panel, scene.keys, options)
     columns = len(facets) if len(facets) <= 3 else math.ceil(math.sqrt(len(facets)))
     with new_sheet(options, _natural_size(len(facets), columns)) as sheet:
         scene = compose(listed, layers, options, x_margin)
         names = [f"panel {i + 1}" for i in range(len(facets))] if facet else ["plot"]
         panels = [add_panel(sheet, name, options) for name in names]
         _fill(scene, panels, facets, columns, options, facet)
-        arrange(sheet, panels, columns, scene.key, options)
+        arrange(sheet, panels, columns, scene.keys, options)
     return sheet
 
 

@@ -55,7 +55,7 @@ def criterion_figure(fits: Sequence[Fit], **look: Unpack[LookOptions]) -> Figure
             for fit, curve in curves.items():
                 key |= _draw_curve(panel.ax, fit, curve, pens[fit], fit.sigmas[predictor], frame)
             _label(panel.ax, listed[0], predictor, name, options)
-        arrange(sheet, panels, columns, key, options)
+        arrange(sheet, panels, columns, [key], options)
     return sheet
 
 
@@ -72,7 +72,7 @@ def _set_frame(ax: Axes, curves: dict[Fit, Curve], predictor: int, look: Look) -
     ax.xaxis.set_major_locator(LogLocator(subs=between, numticks=7))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: wording.number(value)))
     ax.xaxis.set_minor_locator(NullLocator())
-    ax.grid(color="#e5e7eb", linewidth=points(0.6))
+    ax.grid()
     return x
 
 
@@ -98,7 +98,8 @@ def _draw_curve(ax: Axes, fit: Fit, curve: Curve, pen: Pen, sigma: float, window
     name = ", ".join(filter(None, [group_title(fit.sample), wording.bandwidth(fit)]))
     sigmas, values = curve[0], np.where(np.isfinite(curve[1]), curve[1], np.nan)
     line = line_look(pen.mean, 1.6, linestyle=pen.dash)
-    dot = marker_look(pen, 1) | {"markersize": points(7.5)}
+    dot = marker_look(pen, 1)
+    dot["markersize"] = points(7.5)
     shown = window.holds(sigmas)
     artist = ax.add_line(Line2D(sigmas, values, **line))
     record.note_heights(ax, f"criterion of {name}", artist, sigmas[shown], values[shown])

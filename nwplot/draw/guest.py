@@ -10,14 +10,14 @@ from nwplot.draw.sheet import Panel
 from nwplot.draw.theme import points
 
 
-def settle_in(panel: Panel, key: legend.Key, look: Look) -> Figure:
+def settle_in(panel: Panel, keys: list[legend.Key], look: Look) -> Figure:
     """Put the legend between the panel and its title, and return the figure."""
     ax = panel.ax
     figure = ax.get_figure(root=True)
     assert figure is not None
     record.ledger(ax).options["style"] = look.style
-    width, height = ax.bbox.size * 72 / figure.dpi
-    plan = legend.plan(key, width, 0.3 * height)
+    width, height = ax.bbox.width * 72 / figure.dpi, ax.bbox.height * 72 / figure.dpi
+    plan = legend.plan(keys[0] | keys[1], width, 0.3 * height)
     gap = points(4)
     above = offset_copy(ax.transAxes, figure, y=gap, units="points")
     plan.draw(ax, loc="lower center", bbox_to_anchor=(0.5, 1), bbox_transform=above)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.image import AxesImage
+from numpy.typing import NDArray
 
 from nwplot.arrays import Floats
 from nwplot.draw import record
@@ -58,7 +60,9 @@ def draw(ax: Axes, heat: Heat, frame: Frame, scale: Normalize, style: Style) -> 
     return image
 
 
-def cover(ax: Axes, cells: Floats, frame: Frame, interpolation: str, zorder: float) -> AxesImage:
+def cover(
+    ax: Axes, cells: NDArray[Any], frame: Frame, interpolation: str, zorder: float
+) -> AxesImage:
     """Fill the frame with `cells`, indexed [x, t]: values, or colours along a third axis."""
     return ax.imshow(
         cells.swapaxes(0, 1),

@@ -30,7 +30,8 @@ def chosen_rows(sample: Sample) -> Indices:
     return rows
 
 
-def draw_kernels(ax: Axes, fit: Fit, rows: Indices, window: Window, style: Style) -> None:
+def draw_kernels(ax: Axes, fit: Fit, rows: Indices, window: Window, style: Style) -> bool:
+    """Returns whether any of the kernels runs off the top."""
     centres, sigma = fit.sample.x[rows, 0], fit.sigmas[0]
     landmarks = (centres[:, None] + sigma * np.arange(-3, 4)).ravel()
     start = tracing.starting_grid(window, np.inf, landmarks)
@@ -46,6 +47,7 @@ def draw_kernels(ax: Axes, fit: Fit, rows: Indices, window: Window, style: Style
     colours = np.resize(style.kernel_colours, len(rows)).tolist()
     ax.vlines(centres, -0.06 * top, -0.02 * top, colors=colours, linewidth=points(width))
     set_axes(ax, (window, (-0.06 * top, 1.05 * top)), (fit.sample.x_is_time[0], False))
+    return bool(weights.max() > 1.05 * top)
 
 
 def _axis_top(fit: Fit, rows: Indices, window: Window) -> float:

@@ -50,18 +50,30 @@ class Curves:
     def supported(self) -> Mask:
         return self.support >= LEAST_SUPPORT
 
-    def heights(self) -> Floats:
-        """Every t that is drawn at full strength."""
-        lines = np.column_stack([self.mean, self.band, self.quantiles])[self.supported]
+    def heights(self, whole_band: bool) -> Floats:
+        """Every t drawn at full strength; unless `whole_band`, less where the band balloons."""
+        lines = np.column_stack([self.mean, self.quantiles])[self.supported]
+        band = self.band[self.supported if whole_band else self._usual_band()]
         ends = [column.ravel() for region in self.regions.values() for column in region]
-        heights = np.concatenate([lines.ravel(), *ends, *self.modes])
+        heights: Floats = np.concatenate([lines.ravel(), band.ravel(), *ends, *self.modes])
         return heights[np.isfinite(heights)]
+
+    def _usual_band(self) -> Mask:
+        widths = self.band @ np.array([-1.0, 1.0])[: self.band.shape[1]]
+        known: Mask = np.isfinite(widths) & self.supported
+        if not known.any():
+            return known
+        data_near = (self.support * np.gradient(self.at))[known]
+        usual = np.quantile(widths[known], 0.9, weights=data_near, method="inverted_cdf")
+        mask: Mask = known & (widths <= 2.5 * usual)
+        return mask
 
 
 def trace(fit: Fit, layers: Layers, window: Window, t_span: float) -> Curves:
     """Evaluate `layers` finely enough for a t axis that is `t_span` high."""
 
     def guides(at: Floats) -> Floats:
+        # The spread goes first, as its pass over the data serves the other two.
         spread = fit.spread(at) if layers.band == "spread" else ()
         return np.column_stack([fit.support(at), fit.mean(at), *spread])
 
@@ -92,7 +104,7 @@ def _landmarks(fit: Fit, window: Window) -> Floats:
     if len(sample) > _MOST_LANDMARKS or sigma > window.span / tracing.FIXED_POINTS:
         ends: Floats = sample.x_limits[0]
         return ends
-    return (sample.x + sigma * np.array([-3, 0, 3])).ravel()
+    return np.ravel(sample.x + sigma * np.array([-3, 0, 3]))
 
 
 def _estimated_band(fit: Fit, layers: Layers, at: Floats, supported: Mask) -> Floats:

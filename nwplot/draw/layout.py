@@ -22,10 +22,10 @@ _EDGE, _GUTTER, _BAR_GAP, _BAR_WIDTH = 7.0, 10.0, 6.0, 9.0
 
 
 def arrange(
-    sheet: Sheet, panels: Sequence[Panel], columns: int, key: legend.Key, look: Look
+    sheet: Sheet, panels: Sequence[Panel], columns: int, keys: list[legend.Key], look: Look
 ) -> None:
     """Fill the sheet with its title, `panels` row by row, and the legend."""
-    bottom = _place_legend(sheet, key, look)
+    bottom = _place_legends(sheet, keys, look)
     width, height = 72 * sheet.get_size_inches()
     top = height - _place_title(sheet, look.title)
     rows = -(-len(panels) // columns)
@@ -72,19 +72,23 @@ def fit_lettering(panel: Panel, typed: dict[Text, str], width: float, height: fl
         ticks.thin(panel.bar.ax.yaxis, 0.7 * height, upright=True)
 
 
-def _place_legend(sheet: Sheet, key: legend.Key, look: Look) -> float:
-    """Returns the height taken. A sheet of no set size grows to hold a long legend."""
+def _place_legends(sheet: Sheet, keys: list[legend.Key], look: Look) -> float:
+    """Stack them at the foot, and return the height taken. A sheet of no set size grows for them."""
     edge = points(_EDGE)
-    if not key:
-        return edge
     width, height = 72 * sheet.get_size_inches()
-    plan = legend.plan(key, width - 2 * edge, height * (0.3 if look.size else 1))
+    most = height * (0.22 if look.size else 1)
+    plans = [legend.plan(key, width - 2 * edge, most) for key in keys if key]
+    taken = sum(plan.height + edge for plan in plans)
     if look.size is None:
-        grown = width / 72, (height + round(plan.height / 7.2) * 7.2) / 72
-        look.check_pixels(grown)
-        sheet.set_size_inches(grown)
-    plan.draw(sheet, loc="lower center", bbox_to_anchor=(0.5, edge / 72 / sheet.get_figheight()))
-    return plan.height + 2 * edge
+        height += 7.2 * round(taken / 7.2)
+        look.check_pixels((width / 72, height / 72))
+        sheet.set_size_inches(width / 72, height / 72)
+    foot = taken
+    for plan in plans:
+        foot -= plan.height
+        plan.draw(sheet, loc="lower center", bbox_to_anchor=(0.5, foot / height))
+        foot -= edge
+    return taken + edge
 
 
 def _place_title(sheet: Sheet, title: str | None) -> float:
@@ -127,7 +131,8 @@ def _beside(axis: Axis) -> float:
 def _tick_reach(axis: Axis, label_depth: float) -> float:
     tick = axis.majorTicks[0]
     labelled = tick.label1.get_visible() or tick.label2.get_visible()
-    return tick.get_tick_padding() + (tick.get_pad() + label_depth if labelled else 0)
+    pad: float = mpl.rcParams["xtick.major.pad"]
+    return tick.get_tick_padding() + (pad + label_depth if labelled else 0)
 
 
 def _padded_height(text: Text, pad: float) -> float:

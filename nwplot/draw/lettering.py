@@ -93,7 +93,7 @@ def _alphabet(family: str) -> frozenset[int]:
 
 
 def _font(family: str) -> FT2Font:
-    return get_font(findfont(FontProperties([family], "normal", weight="normal")))
+    return get_font(findfont(FontProperties(family=family, style="normal", weight="normal")))
 
 
 def _register_japanese() -> None:

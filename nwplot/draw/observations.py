@@ -1,29 +1,23 @@
-"""The data: a marker each, their density when they are many, and outliers at the window's edge."""
+"""The data as markers, with outliers at the window's edge."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection
-from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
-from nwplot.arrays import Floats, Indices
 from nwplot.draw import record, wording
-from nwplot.draw.heatmap import cover
 from nwplot.draw.legend import Key
 from nwplot.draw.strokes import swatch
-from nwplot.draw.styles import Pen, Style
-from nwplot.draw.theme import INK, MUTED, points
-from nwplot.draw.windows import Frame, Window
+from nwplot.draw.styles import Pen
+from nwplot.draw.theme import INK, points
+from nwplot.draw.windows import Frame
 from nwplot.sample import Sample
 from nwplot.stats.model import Fit
 
 MOST_MARKERS = 5000
-_BINS = (320, 200)
-_BLOCK = 1 << 16  # rows at a time, so that temporaries stay in the cache
+_ON_TOP = 6
 
 
 def marker_look(pen: Pen, count: int, hollow: bool = False) -> dict[str, Any]:
@@ -31,7 +25,7 @@ def marker_look(pen: Pen, count: int, hollow: bool = False) -> dict[str, Any]:
     crowding = np.log10(max(count, 1))
     size = points(float(np.interp(crowding, [1, 2, 3, 3.7], [5.0, 3.8, 2.4, 1.7])))
     alpha = float(np.interp(crowding, [1.5, 2.5, 3.7], [1.0, 0.75, 0.5]))
-    rim = (pen.point, 1.0) if hollow else ("white", 0.9)
+    rim = (pen.point, 1.0) if hollow else ("white", 0.9 if count <= 100 else 0.6)
     return {
         "linestyle": "none",
         "marker": pen.marker,
@@ -39,8 +33,8 @@ def marker_look(pen: Pen, count: int, hollow: bool = False) -> dict[str, Any]:
         "markerfacecolor": "none" if hollow else (pen.point, alpha),
         "markeredgecolor": rim,
         "markeredgewidth": size * (0.18 if hollow else 0.12 * (count <= 1000)),
-        # A few points sit on top of the curves; a cloud would bury them.
-        "zorder": 6 if count <= 100 else 3,
+        # Points sit on top of the curves, unless they are enough to bury them.
+        "zorder": _ON_TOP if count <= 100 else 3,
     }
 
 
@@ -49,6 +43,11 @@ def draw_markers(ax: Axes, sample: Sample, pen: Pen, frame: Frame, look: dict[st
     shown = np.flatnonzero(frame.x.holds(x) & frame.t.holds(t))
     shown = shown[np.lexsort((t[shown], x[shown]))]  # row order must not change the picture
     _note_markers(ax, pen.titled("observations"), Line2D(x[shown], t[shown], **look))
+    if look["zorder"] < _ON_TOP:
+        # The mean runs right through an observation that stands alone, and would hide it.
+        gaps = np.diff(x[shown], prepend=-np.inf, append=np.inf)
+        lone = shown[np.minimum(gaps[:-1], gaps[1:]) > frame.x.span / 60]
+        ax.add_line(Line2D(x[lone], t[lone], **{**look, "zorder": _ON_TOP}))
     return {} if pen.name else {"observations": swatch(look | {"markersize": points(4.5)})}
 
 
@@ -69,25 +68,6 @@ def draw_ellipses(ax: Axes, fit: Fit, pen: Pen) -> Key:
     record.note(ax, pen.titled("ellipses"), ellipses, series)
     ring = marker_look(pen, 1, hollow=True) | {"marker": "o", "markersize": points(8)}
     return {"one σ around each observation": swatch(ring)}
-
-
-def draw_binned(
-    ax: Axes, clouds: Sequence[tuple[Sample, Pen]], frame: Frame, style: Style | None
-) -> Key:
-    """One image for all the samples. `style` is that of the heatmap below, if there is one."""
-    counts = np.array([_counts(sample, frame) for sample, _ in clouds])
-    total = counts.sum(axis=0)
-    colours = np.array([to_rgb(pen.point) for _, pen in clouds])
-    mixed = np.tensordot(counts / np.maximum(total, 1), colours, axes=(0, 0))
-    fullness = np.sqrt(total / max(total.max(), 1))
-    # Over a heatmap the veil stays thin, since the colours below already show where data are dense.
-    least, most = (0.2, 0.2) if style else (0.15, 0.7)
-    opacity = np.where(total > 0, least + (most - least) * fullness, 0)
-    image = cover(ax, np.dstack([mixed, opacity]).clip(0, 1), frame, "nearest", zorder=1)
-    for (_, pen), cells in zip(clouds, counts, strict=True):
-        _note_counts(ax, pen.titled("binned observations"), image, cells)
-    colour = MUTED if clouds[0][1].name else clouds[0][1].point
-    return {"observations, binned": Patch(facecolor=(colour, 0.35), linewidth=0)}
 
 
 def mark_outliers(ax: Axes, sample: Sample, pen: Pen, frame: Frame) -> int:
@@ -120,35 +100,7 @@ def outlier_key(count: int) -> Key:
 
 def _outlier_look(colour: str = INK, marker: str = "^") -> dict[str, Any]:
     look = marker_look(Pen(colour, colour, colour, marker=marker), 1)
-    return look | {"markersize": points(7), "zorder": 7}
-
-
-def cell_numbers(
-    x: Floats, y: Floats, windows: tuple[Window, Window], shape: tuple[int, int]
-) -> Indices:
-    """Each point's cell in a flattened [x, y] grid; one past the last for a point outside."""
-    i, j = (
-        np.minimum((values.clip(*window) - window.low) * (count / window.span), count - 1).astype(
-            np.intp
-        )
-        for values, window, count in zip((x, y), windows, shape, strict=True)
-    )
-    return np.where(
-        windows[0].holds(x) & windows[1].holds(y), i * shape[1] + j, shape[0] * shape[1]
-    )
-
-
-def _counts(sample: Sample, frame: Frame) -> Floats:
-    counts = np.zeros(_BINS[0] * _BINS[1] + 1)
-    for start in range(0, len(sample), _BLOCK):
-        rows = slice(start, start + _BLOCK)
-        cells = cell_numbers(sample.x[rows, 0], sample.t[rows], (frame.x, frame.t), _BINS)
-        counts += np.bincount(cells, minlength=len(counts))
-    return counts[:-1].reshape(_BINS)
-
-
-def _note_counts(ax: Axes, name: str, image: Any, counts: Floats) -> None:
-    record.note(ax, name, image, lambda: record.coarsened(counts / max(counts.max(), 1), ax, 1.0))
+    return look | {"markersize": points(7), "zorder": _ON_TOP + 1}
 
 
 def _note_markers(ax: Axes, name: str, markers: Line2D) -> None:

@@ -83,7 +83,7 @@ def drawn(figure: Figure) -> Drawn:
         raise NwplotError("nwplot drew nothing in this figure; pass one from fig, plot or surface")
     texts = {"title": figure.get_suptitle()}
     texts |= {f"legend{i or ''}": _entries(legend) for i, legend in enumerate(figure.legends)}
-    series = {}
+    series: dict[str, Series] = {}
     for ax in panels:
         panel = ledger(ax).name or f"axes {figure.axes.index(ax) + 1}"
         texts |= {f"{panel}: {name}": text for name, text in _texts(ax)}
@@ -98,7 +98,7 @@ def _entries(legend: Legend) -> str:
 
 def _texts(ax: Axes) -> Iterator[tuple[str, str]]:
     yield from ledger(ax).options.items()
-    yield "title", " ".join(filter(None, map(ax.get_title, ("left", "center", "right"))))
+    yield "title", ax.get_title("left") + ax.get_title() + ax.get_title("right")
     for axis in _axis_names(ax):
         yield f"{axis} label", getattr(ax, f"get_{axis}label")()
         yield f"{axis} scale", getattr(ax, f"get_{axis}scale")().replace("linear", "")

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
@@ -29,10 +30,9 @@ def draw_regions(ax: Axes, curves: Curves, pen: Pen, window: Window, shaded: boo
     shade = 0.16 if shaded else 0.04
     for rank, (level, intervals) in enumerate(sorted(curves.regions.items(), reverse=True), 1):
         width = points(0.4 + 1.0 * (rank / len(curves.regions)) ** 2)
-        region = ax.contourf(
-            at, t, _depths(intervals, t), [0, np.inf], antialiased=True, zorder=2.5
-        )
-        region.set(facecolor=[(colour, shade)], edgecolor=colour, linewidth=width)
+        inside = at, t, _depths(intervals, t), [0, 2 * _ROWS]
+        region = ax.contourf(*inside, colors=[to_rgba(colour, shade)], antialiased=True, zorder=2.5)
+        region.set(edgecolor=colour, linewidth=width)
         name = f"{wording.percent(level)} highest-density region"
         record.note_heights(ax, pen.titled(name), region, at, _padded(intervals))
         stacked = (key_colour, 1 - (1 - shade) ** rank)
@@ -78,7 +78,7 @@ def _depths(intervals: list[Floats], t: Floats) -> Floats:
             # A region thinner than a row is drawn one row thick rather than lost.
             half = np.maximum((ends[:, 1] - ends[:, 0]) / 2, 0.55 * row)
             depths[:, i] = (half - np.abs(t[:, None] - ends.mean(axis=1))).max(axis=1) / row
-    return depths
+    return depths.clip(-_ROWS, _ROWS)
 
 
 def _padded(columns: list[Floats]) -> Floats:

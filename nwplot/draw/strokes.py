@@ -1,6 +1,6 @@
 """The mean, its band and the quantiles, as lines that fade where the data run out."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,13 +14,15 @@ from nwplot.draw.layers import Curves
 from nwplot.draw.legend import Key
 from nwplot.draw.styles import DASHES, Pen
 from nwplot.draw.theme import INK, MUTED, points
+from nwplot.draw.windows import Window
 
 FADED = 0.3
 _SHADE = 0.2
+_MEAN_WIDTH = 1.6
 
 
 def line_look(colour: str, width: float, cased: bool = False, **more: Any) -> dict[str, Any]:
-    rim = withStroke(linewidth=points(width + 1.1), foreground="white", alpha=0.85)
+    rim = withStroke(linewidth=points(width + min(width, 0.8)), foreground="white", alpha=0.85)
     look = {"color": colour, "linewidth": points(width), "path_effects": [rim] if cased else []}
     return {"linestyle": "solid", "solid_capstyle": "butt", "zorder": 4} | look | more
 
@@ -30,35 +32,54 @@ def swatch(look: dict[str, Any]) -> Line2D:
     return Line2D([], [], **look)
 
 
+class Manner(NamedTuple):
+    """What the curves of one panel have in common."""
+
+    window: Window  # of t
+    crowd: int  # how many fits share the panel
+    cased: bool
+    fades: bool
+
+
 class Strokes:
     """Draws the curves of one fit. Each method returns what the legend should say."""
 
-    def __init__(self, ax: Axes, curves: Curves, pen: Pen, cased: bool, fades: bool) -> None:
-        self._ax, self._curves, self._pen, self._cased = ax, curves, pen, cased
+    def __init__(self, ax: Axes, curves: Curves, pen: Pen, manner: Manner) -> None:
+        self._ax, self._curves, self._pen = ax, curves, pen
+        window, self._crowd, self._cased, fades = manner
         self._strong: Mask = curves.supported | (not fades)
         # One point more on each side joins the faded stretches to the strong ones.
         self._weak: Mask = np.convolve(~self._strong, [1, 1, 1], "same") > 0
+        # Many curves, or one that swings up and down many times, get finer lines so as not to blot.
+        swings = np.abs(np.diff(curves.mean.clip(*window))).sum() / window.span
+        self._weight = float(np.interp(max(swings, self._crowd / 2), [5, 14], [1, 0.5]))
 
-    def mean(self) -> Key:
+    def mean(self, marker: str) -> Key:
+        """`marker` is that of the fit's observations, which its legend entry shows too."""
         pen = self._pen
-        look = line_look(pen.mean, 1.8, self._cased, linestyle=pen.dash, zorder=5)
+        look = line_look(
+            pen.mean, _MEAN_WIDTH * self._weight, self._cased, linestyle=pen.dash, zorder=5
+        )
         self._draw("mean", self._curves.mean, look)
-        key: Key = {pen.name or f"mean, {wording.MEAN}": swatch(look)}
-        return key
+        marked = look | {"marker": marker, "markersize": points(4)}
+        return {pen.name or f"mean, {wording.MEAN}": swatch(marked)}
 
     def fading(self) -> Key:
         if self._strong.all():
             return {}
-        faded = swatch(line_look(self._key_colour(self._pen.mean), 1.8, alpha=FADED))
+        faded = swatch(line_look(self._key_colour(self._pen.mean), _MEAN_WIDTH, alpha=FADED))
         return {"faded: almost no data nearby": faded}
 
-    def band(self, label: str, shaded: bool, crowd: int) -> Key:
-        """`crowd` is how many bands share the panel: together they must stay see-through."""
+    def band(self, label: str, shaded: bool, clear: bool) -> Key:
+        """A `clear` band lies on pale ground, and needs no rim."""
+        crowd = self._crowd  # overlapping bands must stay see-through
         lower, upper = self._curves.band.T
         if np.isnan(lower).all():
             return {}
-        width, alpha = (0.5, 0.5 / np.sqrt(crowd)) if shaded and not self._cased else (0.9, 1)
-        edge = line_look(self._pen.band, width, self._cased, alpha=alpha)
+        width, alpha = (0.5, 0.5 / np.sqrt(crowd)) if shaded and not self._cased else (0.8, 1)
+        edge = line_look(
+            self._pen.band, width * self._weight, self._cased and not clear, alpha=alpha
+        )
         self._draw("band's lower edge", lower, edge)
         self._draw("band's upper edge", upper, edge)
         if not shaded:

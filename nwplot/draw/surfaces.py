@@ -47,8 +47,9 @@ def surface(
     sample, kind = fit.sample, VIEWS[view]
     held = terrain.held_values(sample, hold)
     x_label, t_label = axis_labels(sample, options)
-    with new_sheet(options, (10.0, 4.6)) as sheet:
-        x, y = _ground(fit, 0, options), _ground(fit, 1, options)
+    with new_sheet(options, (10.0, 4.3)) as sheet:
+        x = windows.predictor_window([fit], 0, options.xlim, margin=0)
+        y = windows.predictor_window([fit], 1, None, margin=0)
         grid = terrain.estimate(fit, x, y, held, kind.side)
         box = Box(x, y, _t_window(sample, grid, options))
         colours = _colours(box.t, options)
@@ -63,7 +64,7 @@ def surface(
             each.frame((x_label, sample.x_names[1], t_label), sample.x_is_time)
         add_colour_bar(panels[1], colours, t_label, _overflow(sample, box.t))
         record.ledger(right.ax).options.update({"view": view, "colour map": colours.cmap.name})
-        arrange(sheet, panels, 2, key, options)
+        arrange(sheet, panels, 2, [key], options)
         for each in (left, right):
             each.finish()
     return sheet
@@ -78,14 +79,6 @@ def _check(fit: Fit, view: str, look: Look) -> None:
         raise NwplotError(f"no view {view!r}; choose from {', '.join(VIEWS)}")
     if look.style == "book":
         raise no_effect("the book style", "on a surface")
-
-
-def _ground(fit: Fit, predictor: int, look: Look) -> Window:
-    is_time = fit.sample.x_is_time[predictor]
-    if predictor == 0 and look.xlim:
-        return windows.given(look.xlim, is_time)
-    content = windows.bulk([fit.sample.x[:, predictor]])
-    return windows.framed(content, 0, 2.5 * fit.sigmas[predictor], is_time)
 
 
 def _t_window(sample: Sample, grid: Grid, look: Look) -> Window:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwplot.arrays import Floats, Mask
+from nwplot.draw.binning import cell_numbers
 from nwplot.draw.layers import LEAST_SUPPORT
 from nwplot.draw.look import no_effect
-from nwplot.draw.observations import MOST_MARKERS, cell_numbers
+from nwplot.draw.observations import MOST_MARKERS
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample

@@ -37,7 +37,7 @@ def fig(
     layers = Layers("spread", density=style_of(options).heatmap)
     if not layers.density:
         options.refuse(["cmap"], "without a heatmap")
-    with new_sheet(options, (9.6, max(0.5 + 2.5 * len(rows), 3.6))) as sheet:
+    with new_sheet(options, (9.6, max(0.4 + 2.7 * len(rows), 3.7))) as sheet:
         scene = compose(rows, layers, options, _X_MARGIN)
         shown = {sample: chosen_rows(sample) for sample in {fit.sample for fit in rows}}
         panels = []
@@ -45,13 +45,14 @@ def fig(
             left, right = (
                 add_panel(sheet, f"row {number} {side}", options) for side in ("left", "right")
             )
-            draw_kernels(left.ax, fit, shown[fit.sample], scene.frame.x, scene.style)
+            cut = draw_kernels(left.ax, fit, shown[fit.sample], scene.frame.x, scene.style)
+            left.ax.set_ylabel(_KERNEL + ", tallest cut off" * cut)
             _draw_density(right, fit, scene)
             _label_row(left, right, fit, len(shown[fit.sample]), options)
             panels += [left, right]
         for panel in panels[-2:]:
             panel.ax.set_xlabel(axis_labels(rows[-1].sample, options)[0])
-        arrange(sheet, panels, 2, scene.key, options)
+        arrange(sheet, panels, 2, scene.keys, options)
     return sheet
 
 
@@ -75,6 +76,6 @@ def _label_row(left: Panel, right: Panel, fit: Fit, kernels: int, look: Look) ->
     sample = fit.sample
     group = f"{group_title(sample)}: " if sample.group is not None else ""
     whose = f" of {kernels} of the {len(sample):,} observations" if kernels < len(sample) else ""
-    left.ax.set(title=f"{group}Kernels{whose}, σ = {wording.sigma(fit)}", ylabel=_KERNEL)
+    left.ax.set_title(f"{group}Kernels{whose}, σ = {wording.sigma(fit)}")
     right.ax.set_title(f"{wording.DENSITY}, {wording.bandwidth(fit, with_sigma_t=True)}")
     right.ax.set_ylabel(axis_labels(sample, look)[1])

@@ -20,6 +20,7 @@ _OURS: dict[str, Any] = {
     "axes.titlesize": "medium",
     # A fixed height spares matplotlib from measuring every tick to place each title.
     "axes.titley": 1.0,
+    "grid.color": "#d9dce1",
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "xtick.labelcolor": INK,
@@ -33,6 +34,7 @@ _OURS: dict[str, Any] = {
 _LENGTHS = {
     "font.size": FONT_SIZE,
     "axes.linewidth": 0.7,
+    "grid.linewidth": 0.6,
     "axes.labelpad": 4.0,
     "axes.titlepad": 5.0,
     **{f"{axis}tick.major.size": 3.0 for axis in "xy"},

@@ -44,9 +44,10 @@ def _spell(value: float, place: int) -> str:
 
 def set_ticks(axis: Axis, is_time: bool = False, most: int = _MOST_TICKS) -> None:
     if is_time:
-        locator = AutoDateLocator(UTC, minticks=max(most // 3, 1), maxticks=most + 1)
+        locator = AutoDateLocator(UTC, max(most // 3, 1), most + 1)  # type: ignore[no-untyped-call]
+        formatter = ConciseDateFormatter(locator, UTC)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
-        axis.set_major_formatter(ConciseDateFormatter(locator, UTC, usetex=False))
+        axis.set_major_formatter(formatter)
     else:
         axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]))
         axis.set_major_formatter(WholeValues())

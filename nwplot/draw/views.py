@@ -98,26 +98,18 @@ class Relief(View):
     side = 61
 
     def frame(self, labels: tuple[str, str, str], is_time: tuple[bool, ...]) -> None:
-        ax = self.ax
-        super().frame(labels, is_time)
-        ax.set(zlim=self.box.t, zlabel=labels[2], facecolor="none")
+        ax, box = self.ax, self.box
+        # The margin keeps apart the two tick labels that meet at the front corner.
+        ground = [window.padded(0.05 * window.span) for window in (box.x, box.y)]
+        ax.set(xlim=ground[0], ylim=ground[1], zlim=box.t, facecolor="none")
+        ax.set(xlabel=labels[0], ylabel=labels[1], zlabel=labels[2])
         ax.view_init(elev=24, azim=-128)
         ax.set_box_aspect((1, 1, 0.8), zoom=0.97)
         ax.zaxis.set_rotate_label(False)
         ax.zaxis.label.set_rotation(90)
-        for axis, dated in zip((ax.xaxis, ax.yaxis, ax.zaxis), (*is_time[:2], False), strict=True):
-            ticks.set_ticks(axis, dated, most=5)
-            widest = ticks.widest_label(axis)
-            if widest > points(36) and axis is not ax.zaxis:
-                ticks.set_ticks(axis, dated, most=3)
-            # mplot3d centres each label on its anchor, so long ones need that much more room.
-            pad = widest / 2 - points(9)
-            axis.set_tick_params(pad=pad if axis is ax.zaxis else 0.6 * pad)
-            axis.labelpad = (1.0 if axis is ax.zaxis else 0.6) * widest - points(
-                14 if axis is ax.zaxis else 8
-            )
-            axis.set_pane_color((0.96, 0.965, 0.975, 1))
-            axis.line.set(color=MUTED, linewidth=points(0.7))
+        _letter_edge(ax.xaxis, is_time[0], upright=False)
+        _letter_edge(ax.yaxis, is_time[1], upright=False)
+        _letter_edge(ax.zaxis, False, upright=True)
 
     def finish(self) -> None:
         """Make room for labels that were folded."""
@@ -157,6 +149,18 @@ class Relief(View):
 
     def _smooth(self, grid: Grid) -> Any:
         return self._cells(grid)
+
+
+def _letter_edge(axis: Any, is_time: bool, upright: bool) -> None:
+    ticks.set_ticks(axis, is_time, most=6 if upright else 5)
+    if not upright and ticks.widest_label(axis) > points(36):
+        ticks.set_ticks(axis, is_time, most=3)
+    # mplot3d centres each label on its anchor, so a wide one must stand further off.
+    widest = ticks.widest_label(axis) * (1.0 if upright else 0.6)
+    axis.set_tick_params(pad=widest / 2 - points(4))
+    axis.labelpad = widest - points(7)
+    axis.set_pane_color((0.96, 0.965, 0.975, 1))
+    axis.line.set(color=MUTED, linewidth=points(0.7))
 
 
 VIEWS = {"3d": Relief, "contour": View}

@@ -8,9 +8,9 @@ import numpy as np
 
 from nwplot.arrays import Floats, Mask
 from nwplot.errors import NwplotError
+from nwplot.stats.model import Fit
 
 _SQUEEZED = 1 / 5
-_CALENDAR = (-718_000.0, 2_932_000.0)  # years 4 to 9997, with room for a tick on either side
 
 
 class Window(NamedTuple):
@@ -33,6 +33,9 @@ class Window(NamedTuple):
     def centres(self, count: int) -> Floats:
         """The middles of `count` equal cells."""
         return self.grid(2 * count + 1)[1::2]
+
+
+_CALENDAR = Window(-718_000.0, 2_932_000.0)  # years 4 to 9997, with room for a tick either side
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ def bulk(columns: Sequence[Floats]) -> Window:
 
 def _core(values: Floats) -> Window:
     count = len(values)
-    few = min(max(count // 8, count >= 5), max(5, count // 100))
+    few = min(max(count // 8, int(count >= 5)), max(5, count // 100))
     # One partition for each end is several times faster than one for both.
     ordered = np.partition(values, few)
     low = float(ordered[few])
@@ -78,23 +81,28 @@ def _core(values: Floats) -> Window:
     return Window(low, float(ordered[count - 1 - few]))
 
 
-def framed(content: Window, margin: float, fallback: float = 0, is_time: bool = False) -> Window:
+def predictor_window(
+    fits: Sequence[Fit], predictor: int, limits: Sequence[float] | None, margin: float
+) -> Window:
+    """The user's `limits`, or else the bulk of the data with a `margin`."""
+    is_time = fits[0].sample.x_is_time[predictor]
+    if limits:
+        if is_time and not _CALENDAR.holds(np.array(limits)).all():
+            raise NwplotError("a date axis reaches from the year 4 to 9997; set xlim within that")
+        return given(limits)
+    content = bulk([sample.x[:, predictor] for sample in {fit.sample for fit in fits}])
+    window = framed(content, margin, 2.5 * max(fit.sigmas[predictor] for fit in fits))
+    return given(np.clip(window, *_CALENDAR).tolist()) if is_time else window
+
+
+def framed(content: Window, margin: float, fallback: float = 0) -> Window:
     """`content` with a share of itself on each side, or `fallback` there if it is a point."""
     fallback = fallback or 0.05 * abs(content.low) or 1.0
-    window = drawable(content.padded(margin * content.span if content.span else fallback))
-    if not is_time:
-        return window
-    return given(np.clip(window, *_CALENDAR).tolist(), is_time)
+    return given(content.padded(margin * content.span if content.span else fallback))
 
 
-def given(limits: Sequence[float], is_time: bool = False) -> Window:
-    window = drawable(Window(*limits))
-    if is_time and not Window(*_CALENDAR).holds(np.array(window)).all():
-        raise NwplotError("a date axis reaches from the year 4 to 9997; set xlim within that")
-    return window
-
-
-def drawable(window: Window) -> Window:
-    """`window`, widened if float64 has too few numbers in it to draw with."""
+def given(limits: Sequence[float]) -> Window:
+    """A window with these ends, widened if float64 has too few numbers in it to draw with."""
+    window = Window(*limits)
     least = max(2e-13 * max(map(abs, window)), 1e-280)
     return window.padded(max(least - window.span, 0) / 2)

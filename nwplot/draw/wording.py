@@ -1,5 +1,6 @@
 """Numbers and models in the words that titles and legends use."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -55,7 +56,13 @@ def bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
     if with_sigma_t:
         same = fit.sigma_t == fit.sigmas[0] and not fit.sample.x_is_time[0]
         words = f"σₜ = {words}" if same else f"{words}, σₜ = {number(fit.sigma_t)}"
+        words += " (σ scaled to t)" * (not same and _isotropic_on_page(fit))
     return words + ", local linear" * fit.degree
+
+
+def _isotropic_on_page(fit: Fit) -> bool:
+    x_span, t_span = np.ptp(fit.sample.x_limits[0]), np.ptp(fit.sample.t_limits)
+    return bool(x_span) and math.isclose(fit.sigma_t * x_span, fit.sigmas[0] * t_span)
 
 
 def band(kind: str, level: float) -> str:

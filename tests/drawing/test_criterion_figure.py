@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from drawing_support import kernel, layout_faults, legend_labels, wave
+
+import nwplot
+from nwplot.draw.criterion import criterion_figure
+
+
+def test_the_curve_is_the_leave_one_out_error_and_the_dot_its_minimum():
+    fit = nwplot.fit(*wave(60), "cv")
+    figure = criterion_figure([fit])
+    curve, dot = figure.axes[0].lines
+    sigmas, values = curve.get_data()
+    near = np.abs(np.log(sigmas / fit.sigma)) < 1
+    for sigma, value in zip(sigmas[near], values[near], strict=True):
+        k = kernel(fit.sample, fit.sample.x, sigma) * (1 - np.eye(60))
+        errors = fit.sample.t - k @ fit.sample.t / k.sum(axis=1)
+        assert value == pytest.approx(np.mean(errors**2), rel=1e-3)
+    assert dot.get_xydata()[0] == pytest.approx([fit.sigma, np.nanmin(values)], rel=0.02)
+    assert "(cv)" in legend_labels(figure)[0]
+    assert layout_faults(figure) == []
+
+
+def test_a_panel_for_each_predictor_and_criterion():
+    x = np.random.default_rng(0).uniform(0, 1, (60, 2))
+    fits = [nwplot.fit(x, np.sin(6 * x).sum(axis=1), rule) for rule in ("cv", "aicc")]
+    axes = criterion_figure(fits).axes
+    assert [ax.get_xlabel() for ax in axes] == ["σ for x1", "σ for x2"] * 2
+    assert axes[0].get_ylabel() != axes[2].get_ylabel()
+
+
+@pytest.mark.parametrize("options", [{"cmap": "magma"}, {"style": "book"}, {"xlim": (0, 1)}])
+def test_idle_or_impossible_options_are_refused(options):
+    with pytest.raises(nwplot.NwplotError, match=next(iter(options))):
+        criterion_figure([nwplot.fit(*wave(20), "cv")], **options)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from drawing_support import kernel, layers, legend_labels, panels, sample_of, ten
+
+import nwplot
+from nwplot import Fit, NwplotError, datasets
+from nwplot.draw.record import drawn
+
+
+def cube(rows=300, predictors=3):
+    x = np.random.default_rng(1).uniform(0, 1, (rows, predictors))
+    return Fit(sample_of(x, x @ np.arange(1, predictors + 1)), 0.2)
+
+
+def literal_surface(fit, side, *held):
+    x, y = np.meshgrid(*(np.linspace(*w, side) for w in fit.sample.x_limits[:2]))
+    at = np.column_stack([x.ravel(), y.ravel(), *(np.full(x.size, value) for value in held)])
+    return (kernel(fit.sample, at, fit.sigmas) @ fit.sample.t).reshape(side, side)
+
+
+def test_gridded_data_stand_beside_the_estimate_on_one_scale():
+    fit = Fit(datasets.noisy_grid(), 0.1)
+    figure = nwplot.surface(fit)
+    left, right = panels(figure)
+    assert left.get_zlim() == right.get_zlim() == (fit.sample.t.min(), fit.sample.t.max())
+    assert right.get_zlabel() == "t"
+    series = drawn(figure).series
+    np.testing.assert_allclose(series["data: observations"].values.T.ravel(), fit.sample.t)
+    wanted = literal_surface(fit, 31)
+    np.testing.assert_allclose(series["estimate: mean"].values.T, wanted, atol=1e-6)
+
+
+@pytest.mark.parametrize("hold", [None, {" X3": 0.25}])
+def test_further_predictors_are_held_and_the_title_says_where(hold):
+    fit = cube(100)
+    value = 0.25 if hold else np.median(fit.sample.x[:, 2])
+    right = panels(nwplot.surface(fit, view="contour", hold=hold))[1]
+    cells = layers(right)["mean"].get_array()
+    np.testing.assert_allclose(cells, literal_surface(fit, len(cells), value), atol=1e-6)
+    assert f"holding x3 = {value:.6g}" in right.get_title()
+
+
+def test_cells_without_support_are_blank():
+    figure = nwplot.surface(nwplot.fit([[0, 0], [1, 1]], [0, 1], 0.1), view="contour")
+    cells = layers(panels(figure)[1])["mean"].get_array()
+    x, y = np.meshgrid(*[np.linspace(0, 1, len(cells))] * 2)
+    support = np.exp(-50 * (x**2 + y**2)) + np.exp(-50 * ((x - 1) ** 2 + (y - 1) ** 2))
+    np.testing.assert_array_equal(cells.mask, support < 0.01)
+    assert legend_labels(figure) == ["blank: almost no data nearby"]
+
+
+@pytest.mark.parametrize("view", ["3d", "contour"])
+def test_a_wholly_blank_surface_is_reported(view, caplog):
+    nwplot.surface(cube(20), view=view, hold={"x3": 50}).canvas.draw()
+    assert "blank" in caplog.text
+
+
+def test_many_rows_are_averaged_in_cells():
+    mesh = layers(panels(nwplot.surface(cube(20_000, 2), view="contour"))[0])["binned observations"]
+    x, y = np.meshgrid(*[np.linspace(0.01, 0.99, 50)] * 2)
+    assert np.abs(mesh.get_array() - (x + 2 * y)).max() < 0.03
+
+
+def test_a_wild_t_stays_off_the_scale_and_is_counted():
+    sample = cube(100, 2).sample
+    figure = nwplot.surface(nwplot.fit(sample.x, [1e4, *sample.t[1:]], 0.1))
+    assert panels(figure)[0].get_zlim()[1] < 3
+    assert legend_labels(figure)[0].startswith("1 observation outside")
+
+
+@pytest.mark.parametrize(
+    ("fit", "options", "words"),
+    [
+        (ten(), {}, "two or more predictors"),
+        (cube(9, 2), {"hold": {"x1": 0}}, "hold has no effect"),
+        (cube(9), {"hold": {"x1": 0}}, "choose from x3"),
+        (cube(9), {"hold": {"x3": np.nan}}, "finite"),
+        (cube(9), {"view": "side"}, "3d, contour"),
+        (cube(9), {"style": "book"}, "no effect"),
+    ],
+)
+def test_bad_arguments_are_refused(fit, options, words):
+    with pytest.raises(NwplotError, match=words):
+        nwplot.surface(fit, **options)
