@@ -1,7 +1,7 @@
 """Options that take several values after one flag, which click lacks."""
 
+import os
 import re
-from pathlib import Path
 from typing import Any
 
 import click
@@ -113,4 +113,5 @@ def _files_among(entries: list[list[str]], look_on_disk: bool) -> list[list[str]
 
 
 def _names_a_file(word: str) -> bool:
-    return Path(word).exists() and not Path(word).is_dir()
+    # Unlike Path, these do not raise on a word that is too long to be a name.
+    return os.path.exists(word) and not os.path.isdir(word)  # noqa: PTH110, PTH112

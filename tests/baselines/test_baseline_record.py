@@ -63,16 +63,22 @@ def test_any_series_reads_back_and_a_move_past_the_tolerance_shows(seed, tmp_pat
     ("after", "words"),
     [
         (curve([1, 2.1, 3]), "mean changed by 2.5% of its scale at x = 0.5: from 2 to 2.1"),
-        (curve([1, 2, np.nan]), "mean is now blank at x = 1"),
-        (curve([1, 2]), "mean had 3 values and now has 2"),
+        (curve([1, 2, np.nan]), "mean became blank at x = 1"),
+        (curve([1, 2]), "mean went from 3 to 2 values"),
         (curve([1, 2, 3], x=np.array([0, 0.6, 1])), "mean moved along x: from 0.5 to 0.6"),
-        (curve([1, 2, 3], scale=5), "mean had a scale of 4 and now has 5"),
-        (Drawn({}, {}), "mean is no longer drawn"),
-        (Drawn({"title": "A"}, curve([1, 2, 3]).series), "title is new: 'A'"),
+        (curve([1, 2, 3], scale=5), "mean changed scale from 4 to 5"),
+        (Drawn({}, {}), "mean disappeared"),
+        (Drawn({"title": "A"}, curve([1, 2, 3]).series), "title appeared: 'A'"),
     ],
 )
 def test_changes_in_words(after, words):
     assert changes(curve([1, 2, 3]), after) == [words]
+
+
+def test_places_on_a_date_axis_are_dates():
+    days = np.array([0, 365.2, 730])
+    [words] = changes(curve([1, 2, 3], x=days), curve([1, 0, 3], x=days), dated=[(-9, 739)])
+    assert "at 1971-01-01:" in words
 
 
 def packed(json):

@@ -8,15 +8,15 @@ from PIL import Image
 
 import nwplot
 
-PLOT = "plot forty.csv --dpi 30 --sigma-t 0.2 --check base.png"
+PLOT = "plot forty.csv --dpi 30 --check base.png"
 CHANGES = {
     "--sigma 0.05005": "mean changed by",
     "--sigma 0.05 --cmap magma": "magma",
     "--sigma 0.05 --xlabel time": "x label was 'x' and is now 'time'",
     "--sigma 0.05 --title New": "title",
-    "--sigma 0.05 --no-points": "no longer drawn",
-    "--sigma 0.05 --no-density": "no longer drawn",
-    "--sigma 0.05 --band none": "no longer drawn",
+    "--sigma 0.05 --no-points": "observations disappeared",
+    "--sigma 0.05 --no-density": "heatmap disappeared",
+    "--sigma 0.05 --band none": "edge disappeared",
     "--sigma 0.05 --style classic": "classic",
     "--sigma 0.05 --size 5 5": "size",
 }

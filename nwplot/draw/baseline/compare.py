@@ -1,6 +1,6 @@
 """The differences between two records, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,9 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.draw.baseline.stored import span
 from nwplot.draw.record import Drawn, Series
+from nwplot.times import format_days
+
+Windows = Sequence[tuple[float, float]]
 
 # Of the axis or colour bar that a value is read on. Above the fit's own error, 1e-7 of t's range.
 TOLERANCE = 1e-6
@@ -18,13 +21,18 @@ class _Change(NamedTuple):
     words: str
 
 
-def changes(before: Drawn, after: Drawn) -> list[str]:
-    """Labels and options, then layers that came or went, then the rest from the largest down."""
+def changes(before: Drawn, after: Drawn, dated: Windows = ()) -> list[str]:
+    """Labels and options, then layers that came or went, then the rest from the largest down.
+
+    An x inside one of the windows `dated` is given as a date.
+    """
     found = [
         _Change(change.size, f"{name} {change.words}")
         for name in {**before.series, **after.series}
-        if (change := _change(before.series.get(name), after.series.get(name)))
+        if (change := _change(before.series.get(name), after.series.get(name), dated))
     ]
+    # One changed window rescales every layer in it, which is only news if nothing else changed.
+    found = [change for change in found if change.size] or found
     found.sort(key=lambda change: -change.size)
     return [*_text_changes(before.texts, after.texts), *(change.words for change in found)]
 
@@ -32,22 +40,21 @@ def changes(before: Drawn, after: Drawn) -> list[str]:
 def _text_changes(before: dict[str, str], after: dict[str, str]) -> Iterator[str]:
     for name in {**before, **after}:
         if name not in after:
-            yield f"{name} is gone; it was {before[name]!r}"
+            yield f"{name} disappeared; it was {before[name]!r}"
         elif name not in before:
-            yield f"{name} is new: {after[name]!r}"
+            yield f"{name} appeared: {after[name]!r}"
         elif before[name] != after[name]:
             yield f"{name} was {before[name]!r} and is now {after[name]!r}"
 
 
-def _change(old: Series | None, new: Series | None) -> _Change | None:
+def _change(old: Series | None, new: Series | None, dated: Windows) -> _Change | None:
     if old is None or new is None:
-        return _Change(np.inf, "is new" if old is None else "is no longer drawn")
+        return _Change(np.inf, "appeared" if old is None else "disappeared")
     if old.values.shape != new.values.shape:
-        return _Change(np.inf, f"had {old.values.size} values and now has {new.values.size}")
-    found = [*_value_changes(old, new), *_place_changes(old.x, new.x)]
+        return _Change(np.inf, f"went from {old.values.size} to {new.values.size} values")
+    found = [*_value_changes(old, new, dated), *_place_changes(old.x, new.x)]
     if abs(new.scale - old.scale) > TOLERANCE * old.scale + _last_bits(new.values):
-        # Last in the report: one changed window rescales every layer in it.
-        found.append(_Change(0, f"had a scale of {old.scale:.7g} and now has {new.scale:.7g}"))
+        found.append(_Change(0, f"changed scale {_step(old.scale, new.scale)}"))
     return max(found, default=None)
 
 
@@ -65,33 +72,36 @@ def _largest_move(old: Floats, new: Floats, scale: float) -> tuple[int, float] |
     return int(moves.argmax()), float(moves.max()) / scale if scale else 1.0
 
 
-def _value_changes(old: Series, new: Series) -> Iterator[_Change]:
+def _value_changes(old: Series, new: Series, dated: Windows) -> Iterator[_Change]:
     flipped = np.isfinite(old.values) != np.isfinite(new.values)
     if flipped.any():
         index = int(flipped.argmax())
-        now = "drawn where it was blank" if np.isfinite(new.values.flat[index]) else "blank"
-        yield _Change(float(flipped.mean()), f"is now {now}{_where(new, index)}")
+        now = "visible" if np.isfinite(new.values.flat[index]) else "blank"
+        yield _Change(float(flipped.mean()), f"became {now}{_where(new, index, dated)}")
     if move := _largest_move(old.values, new.values, old.scale):
         index, share = move
         step = _step(old.values.flat[index], new.values.flat[index])
         yield _Change(
-            share, f"changed by {share * 100:.2g}% of its scale{_where(new, index)}: {step}"
+            share, f"changed by {share * 100:.2g}% of its scale{_where(new, index, dated)}: {step}"
         )
 
 
 def _place_changes(old: Floats | None, new: Floats | None) -> Iterator[_Change]:
     if old is None or new is None or old.shape != new.shape:
         if old is not new:
-            yield _Change(np.inf, "is drawn at other x")
+            yield _Change(np.inf, "moved along x")
     elif move := _largest_move(old, new, span(old)):
         index, share = move
         yield _Change(share, f"moved along x: {_step(old[index], new[index])}")
 
 
-def _where(series: Series, index: int) -> str:
+def _where(series: Series, index: int, dated: Windows) -> str:
     if series.x is None:
         return ""
     x = series.x[np.unravel_index(index, series.values.shape)[0]]
+    if any(low <= x <= high for low, high in dated):
+        unit = 1 if span(series.x) > 300 else 86_400  # to the day, or to the second
+        return f" at {format_days(np.round([x * unit]) / unit)[0]}"
     return f" at x = {x:.{_digits(x, span(series.x) / 10)}g}"
 
 
