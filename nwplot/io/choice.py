@@ -49,6 +49,7 @@ def choose_columns(
     target = None if t is None else find_column(table, t)
     if xs and target is not None:
         return xs, target
+    _check_first_row(table)
     taken = {*taken, *xs, *([] if target is None else [target])}
     usual_xs = xs or _usual_predictors(table, taken, predictors)
     usual_t = target if target is not None else _usual_target(table, taken)
@@ -95,6 +96,17 @@ def listing(table: Table) -> str:
         else ""
     )
     return f"its columns are {', '.join(shown)}{more}{hint}"
+
+
+def _check_first_row(table: Table) -> None:
+    first, *others = table.layout.rows
+    if table.layout.names or first != [str(number) for number in range(len(first))]:
+        return
+    if others and not any(cell.isdigit() for row in others for cell in row):
+        raise NwplotError(
+            f"{table.name}, line {table.line}: 0, 1 may be the column names that pandas writes, "
+            "or data; pass -x 0 -t 1 if they are names, or -x 1 -t 2 if they are data"
+        )
 
 
 def _usual_predictors(table: Table, taken: Collection[int], predictors: int | None) -> list[int]:

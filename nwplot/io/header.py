@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import pairwise
 from unicodedata import normalize
 
 from nwplot.io.numerals import MISSING
@@ -31,8 +32,12 @@ class HeaderSearch:
         """Only what stands above the first fullest row of data can be a title or a header."""
         if not self.valued:
             return (records[0][1], records[0][0] + 1) if records else (None, 0)
-        counts = [len(self._values(fields)) for _, fields in records]
-        first_full = counts.index(max(counts[len(counts) // 2 :]))
+        records = records[self._wanted_row(records) :]
+        later = records[len(records) // 2 :]
+        most = max(map(self._count_values, later[-20:])) or max(map(self._count_values, records))
+        first_full = next(
+            n for n, record in enumerate(records) if self._count_values(record) >= most
+        )
         above = records[:first_full]
         named = [record for record in above if self._is_names(record[1])]
         if not named:
@@ -42,6 +47,16 @@ class HeaderSearch:
             if not _is_units(fields):
                 return names, below
         return names, records[first_full][0]
+
+    def _wanted_row(self, records: list[Record]) -> int:
+        """A row with two of the wanted names is the header, whatever numbers stand above it."""
+        for number, (_, fields) in enumerate(records[:100]):
+            if self._is_names(fields) and self._rank(fields)[0] > 1:
+                return number if any(map(self._count_values, records[number:])) else 0
+        return 0
+
+    def _count_values(self, record: Record) -> int:
+        return len(self._values(record[1]))
 
     def _cells(self, row: list[str]) -> list[str]:
         return [row[index] for index in self.valued if index < len(row)]
@@ -56,7 +71,8 @@ class HeaderSearch:
 
     def _rank(self, names: list[str]) -> tuple[int, bool, int]:
         keys = set(map(name_key, names)) - {""}
-        return len(keys.intersection(self.wanted)), not _is_units(names), len(keys)
+        words = [key for key in keys if any(map(str.isalpha, key))]
+        return len(keys.intersection(self.wanted)), not _is_units(names), len(words)
 
     def _with_numbers(self, records: list[Record]) -> Header:
         """The first row with a value is either a header such as `dose,10,20`, or data."""
@@ -66,12 +82,11 @@ class HeaderSearch:
             return None, line
         numbers = list(map(int, values))
         words = set(self._cells(fields)).difference(values, MISSING)
-        counting = len(numbers) > 1 and numbers == list(range(numbers[0], numbers[-1] + 1)[:10_001])
-        is_header = (
-            (words and not any(character.isdigit() for character in "".join(words)))
-            or (counting and numbers[0] == 0 and not fields[0])  # pandas, for unnamed columns
-            or (counting and 1800 < numbers[0] < 2100 and not self.is_value(fields[0]))
-        )
+        counting = len(numbers) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
+        # pandas numbers the columns that have no names from 0.
+        by_pandas = counting and numbers[0] == 0 and (not fields[0] or "0" in self.wanted)
+        years = counting and 1800 < numbers[0] < 2100 and not self.is_value(fields[0])
+        is_header = by_pandas or years or (words and not re.search(r"\d", "".join(words)))
         return (fields, line + 1) if is_header else (None, line)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
+from itertools import zip_longest
 
 from nwplot.io.date_formats import is_date, matches_format
 from nwplot.io.dialect import Dialect, is_separator
@@ -12,6 +13,7 @@ from nwplot.io.faults import LineError
 from nwplot.io.header import HeaderSearch, has_row_names, name_key
 from nwplot.io.numerals import MISSING, marks_that_read
 from nwplot.io.records import SPACES, WIDE_SPACES, Record, is_remark, split_records
+from nwplot.limits import COLUMNS
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
@@ -99,13 +101,14 @@ class Survey:
 
     def _valued(self, rows: list[list[str]]) -> list[int]:
         """The columns that hold mostly values, going by the rows that hold any."""
-        votes: Counter[int] = Counter()
-        for row in rows:
-            if any(map(self._is_value, row)):
-                for index, cell in enumerate(row):
-                    if cell not in MISSING:
-                        votes[index] += 3 if self._is_value(cell) else -2
-        return sorted(index for index, vote in votes.items() if vote > 0)
+        rows = [row[: COLUMNS.most] for row in rows if any(map(self._is_value, row))]
+        valued = []
+        for index, column in enumerate(zip_longest(*rows, fillvalue="")):
+            cells = [cell for cell in column if cell not in MISSING]
+            cells = cells[:: len(cells) // 40 + 1]
+            if 5 * sum(map(self._is_value, cells)) > 2 * len(cells):
+                valued.append(index)
+        return valued
 
     def _names_in_remark(self, above: list[str], sep: str, width: int) -> list[str] | None:
         """numpy.savetxt writes the names as a comment."""

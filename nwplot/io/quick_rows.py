@@ -16,13 +16,17 @@ from nwplot.io.numerals import MISSING
 from nwplot.io.records import SPACES, WIDE_SPACES, is_remark, split_lines
 from nwplot.io.rows import Rows
 
+_WIDEST = 500  # beyond this, what pandas spends on each column outweighs its speed
+
 # How each used column is wanted: None for numbers, else a type for its text.
 Types = dict[int, str | None]
 
 
 def quick_rows(block: bytes, layout: Layout, columns: Sequence[Column]) -> Rows | None:
     """None unless every line is plainly one row of the table's width."""
-    if layout.sep == WIDE_SPACES or _has_remarks(block) or _is_ragged(block):
+    if layout.width > _WIDEST or layout.sep == WIDE_SPACES:
+        return None
+    if _has_remarks(block) or _is_ragged(block):
         return None
     numbers = [column for column in columns if isinstance(column, Numbers)]
     mark = "," if layout.sep != "," and any("." not in c.readings for c in numbers) else "."

@@ -35,7 +35,7 @@ def count_line_ends(text: bytes) -> int:
 
 
 def read_blocks(source: str, encoding: str | None) -> Generator[bytes]:
-    """The lines of `source`, a MiB or two at a time. LineErrors count from the next block's start."""
+    """The lines of `source`, a MiB or two at a time. A LineError counts from the next block."""
     name = source_name(source)
     try:
         with ExitStack() as stack:
@@ -89,7 +89,7 @@ def _unpacked(packed: Iterable[bytes], name: str) -> Iterator[bytes]:
                 yield chunk
                 # If it is heading past the limit, find out before its rows fill the memory.
                 heading_for = stream.tell() / copy.tell() * size
-                if number % 16 == 0 and heading_for > INPUT_BYTES.most / 8:
+                if number % 16 == 2 and heading_for > INPUT_BYTES.most / 8:
                     _measure(stream, name)
                     size = 0
 
@@ -138,7 +138,7 @@ def _encoding_of(chunk: bytes, name: str) -> str:
 
 
 def _telling_part(chunk: bytes) -> bytes:
-    """The first distinct words that are not ASCII. Among many digits they would count for little."""
+    """The first distinct words that are not ASCII, which would be lost among many digits."""
     first = _NOT_ASCII.search(chunk)
     if first is None or b"\0" in chunk:
         return chunk

@@ -101,7 +101,7 @@ class Table:
             raise totals
         if comments:
             log.warning("skipped the comment lines (#) among the data: %d", comments)
-        settle_marks([column for column in columns if isinstance(column, Numbers)], self.layout)
+        settle_marks([column for column in columns if isinstance(column, Numbers)], self.layout.sep)
         for column in columns:
             if doubt := column.doubt():
                 raise self._at(doubt[0], column, column.ambiguity(doubt[1]))

@@ -89,6 +89,19 @@ def test_a_long_preamble(read):
     assert (len(sample), sample.t_name) == (500, "b")
 
 
+def test_the_wanted_names_mark_the_header(read):
+    assert read("Range,0,10\nsite,x,t\na,1,2\nb,3,4\n").t.tolist() == [2, 4]
+
+
+def test_column_numbers_or_data_is_never_guessed(read):
+    text = "0,1\n0.5,0.25\n1.5,2.5\n"
+    with pytest.raises(NwplotError, match=r"line 1: .*-x 0 -t 1 .*-x 1 -t 2"):
+        read(text)
+    assert read(text, x=["0"], t="1").t.tolist() == [0.25, 2.5]
+    assert read(text, x=["1"], t="2").t.tolist() == [1, 0.25, 2.5]
+    assert len(read("0,1\n1,0.25\n")) == 2
+
+
 def test_one_row_under_many_titles(read):
     assert read("A\nB\nC\nD\nx,t\n1,2").t.tolist() == [2]
 

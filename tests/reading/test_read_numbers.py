@@ -39,7 +39,9 @@ def test_spellings(read, cells, values, sep):
     [
         (table(["1,234", "987"]), 1234, 1.234),
         (table(["1,234", "987"], "\t"), 1234, 1.234),
-        (table(["1.234", "987"], ";"), 1.234, 1234),
+        (table(["1.234", "987"], "\t"), 1.234, 1234),
+        (table(["1,234", "987"], ";"), 1234, 1.234),
+        (table(["1.234", "2.345"], ";"), 1.234, 1234),
     ],
 )
 def test_thousands_or_decimals_is_never_guessed(read, text, point, comma):
@@ -53,13 +55,14 @@ def test_thousands_or_decimals_is_never_guessed(read, text, point, comma):
     [
         (table(["1,234", "987"], x="{}.5"), 1234),
         (table(["1.234", "987"], ";", x="{},5"), 1234),
-        (table(["1,234", "987"], ";"), 1.234),
+        (table(["1,234", "9,870"], ";"), 1.234),
+        (table(["1.234", "9.870"], "\t"), 1.234),
         (table(["1.234", "987"]), 1.234),
         (table(["1.234"] * 900 + ["2,5"], ";"), 1234),
         (table(["1.234"] * 900 + ["2.5"], ";"), 1.234),
         (table(["1.234"] * 900, ";") + "0,5;1\n", 1234),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_anything_in_the_file_may_settle_the_mark(read, text, first):
     assert read(text).t[0] == first
