@@ -114,7 +114,7 @@ def _usable(table: Floats, names: list[str], p: int) -> Floats:
     if table.size and not np.isfinite([table.min(), table.max()]).all():
         refuse(np.isinf(table), "an infinite value")
         missing = np.isnan(table).any(axis=0)
-        log.warning("dropped %d of %d rows with a missing value", missing.sum(), len(missing))
+        log.warning("dropped %d of %d rows with a missing value", missing.sum(), missing.size)
         table = table.compress(~missing, axis=1)
     if weighted and not table[-1].all():
         table = table.compress(table[-1] > 0, axis=1)

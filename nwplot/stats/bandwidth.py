@@ -80,10 +80,10 @@ def _one_sigma(value: Any, sample: Sample, axis: int) -> float:
     days = None
     if isinstance(value, str):
         days = parse_duration(value)
-    elif isinstance(value, timedelta | np.timedelta64):
-        days = float(
-            value / (timedelta(days=1) if isinstance(value, timedelta) else np.timedelta64(1, "D"))
-        )  # type: ignore[operator]
+    elif isinstance(value, timedelta):
+        days = value / timedelta(days=1)
+    elif isinstance(value, np.timedelta64):
+        days = float(value / np.timedelta64(1, "D"))
     if days is not None and not sample.x_is_time[axis]:
         raise NwplotError(
             f"sigma {value} is a duration, but {sample.x_names[axis]} holds no dates; "

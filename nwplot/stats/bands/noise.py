@@ -43,7 +43,7 @@ class Noise:
         if len(sigma) > 1:
             return 1.0
         x, place = np.unique(groups.cloud.x[0], return_inverse=True)
-        totals = np.bincount(place, groups.weight * self._residuals[0])
+        totals = np.bincount(place, groups.weight * self._residuals[0]).astype(float)
         if_independent = groups.weight * groups.row_weight @ self.variance / len(x)
         if len(x) < FEWEST_POINTS or not if_independent:
             return 1.0

@@ -1,5 +1,6 @@
 """Building the mixtures of p(t|x), pair by pair or binned, whichever is cheaper."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -51,7 +52,7 @@ class Conditional:
         """In σ: beyond this, observations hold little of a target's weight."""
         cloud = region.cloud
         log_support = self.smoother.log_support(region.at)
-        return np.sqrt(2 * np.maximum(np.log(cloud.total_weight) - log_support, 0))
+        return np.sqrt(2 * np.maximum(math.log(cloud.total_weight) - log_support, 0))
 
     def _cheapest(self, region: Region, halvings: float, slope: Floats | None) -> Iterator[Part]:
         own_slope = None if slope is None else slope[region.targets, 0]

@@ -31,7 +31,7 @@ class Table:
 
     @property
     def nodes(self) -> Floats:
-        return self.lattice.centres[0]  # type: ignore[no-any-return]
+        return self.lattice.centres.ravel()
 
     @property
     def _step(self) -> float:
@@ -82,7 +82,7 @@ class Table:
         fraction = np.zeros(node.shape)
         for width in 0.5 ** np.arange(1, 25):
             fraction += width * (self._evaluate(cubic, fraction + width) < q)
-        return self.nodes[node] + fraction * self._step
+        return np.asarray(self.nodes[node] + fraction * self._step)
 
     def _crossings(self, log_height: Floats) -> tuple[Indices, Indices, Floats]:
         """Where each row's density passes its height: upward and downward in turn."""

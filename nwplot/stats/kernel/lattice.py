@@ -5,6 +5,7 @@ to cell moments, the matrices are applied along each axis, and the series are re
 """
 
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -73,7 +74,7 @@ def _along(values: Floats, matrix: Floats, cell_axis: int, order_axis: int) -> F
         result = (windows.transpose(1, 0, 2) @ matrix).transpose(1, 0, 2)
     else:
         result = np.ascontiguousarray(windows) @ matrix
-    return np.moveaxis(result.reshape(moved.shape), (-2, -1), (cell_axis, order_axis))
+    return np.moveaxis(np.asarray(result).reshape(moved.shape), (-2, -1), (cell_axis, order_axis))
 
 
 def _error_bound(mass: Floats, error: Floats) -> Floats:
@@ -97,13 +98,14 @@ def _condensed(
         half_width = (tolerance * math.factorial(order) / 2) ** (1 / order) / 2
         parts = math.ceil(CELL / 2 / half_width)
         if axis.count * parts * order * 16 < len(x):
-            fine = Axis(axis.start, axis.width / parts, axis.count * parts + 1, order)
-            table = node_charges(fine, x, charges, kinds)
-            # Rounding can put the last point just past the last narrow cell.
-            positions = np.minimum(fine.node_positions(), axis.width * axis.count * (1 - 1e-15))
-            from_start = Axis(0.0, axis.width, axis.count, axis.order)
-            return from_start, (positions,), lambda rows: table[:, rows]
-    return axis, (x,), charges
+            break
+    else:
+        return axis, (x,), charges
+    # Rounding can put the last point just past the last narrow cell, hence one more.
+    fine = Axis(axis.start, axis.width / parts, axis.count * parts + 1, order)
+    table = node_charges(fine, x, charges, kinds)
+    positions = np.minimum(fine.node_positions(), axis.width * axis.count * (1 - 1e-15))
+    return replace(axis, start=0.0), (positions,), lambda rows: table[:, rows]
 
 
 def lattice_sums(

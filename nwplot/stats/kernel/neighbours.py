@@ -30,7 +30,7 @@ class Neighbours:
 
 
 def normalise(log_weights: Floats) -> Floats:
-    """Turn each row of logarithms into weights that sum to 1, in place; return the log of the sum."""
+    """In place, turn each row of logarithms into weights that sum to 1; return the log sums."""
     top = log_weights.max(axis=1, keepdims=True)
     log_weights -= top
     # Subnormal results are many times slower to compute and to multiply.

@@ -94,7 +94,7 @@ class _Solver:
         if not self._lattice_fits(region):
             # The points may crowd into a part of it, which only splitting can tell.
             return min(points, len(region)) > 1000 or points > 20_000
-        in_reach = np.prod(np.minimum(1, 2 * region.reach / (region.width + 1)))
+        in_reach = float(np.prod(np.minimum(1, 2 * region.reach / (region.width + 1))))
         direct = region.pairs * min(4, in_reach * 8 * (2 + self.kinds))
         return bool(2e5 + cells * per_cell + (points + len(region)) * 8 * self.kinds < direct) or (
             points > 20_000 and len(region) > 4 and cells * per_cell < points * 30

@@ -60,8 +60,12 @@ def centre(means: Floats, terms: Sequence[Term], origins: Sequence[Floats | floa
         if len(term) == 2:
             product = row_of[term[:1]] * row_of[term[1:]]
             row -= product
-            if term[0] == term[1]:
-                precise &= product * 1e-7 <= row + (0 if term[0] == T else FLAT_VARIANCE)
+            if term == (T, T):
+                precise &= product * 1e-7 <= row
+            elif term[0] == term[1]:
+                # The slope's error grows with the distance over which it is extrapolated.
+                lever = 1 + np.abs(row_of[term[:1]] + origins[term[0]])
+                precise &= product * lever * 1e-7 <= row + FLAT_VARIANCE
     for term, row in row_of.items():
         if len(term) == 1:
             row += origins[term[0]]

@@ -60,11 +60,11 @@ class _Search:
     def for_mean(self) -> Floats:
         if len(self.extents) > 1:
             return self._several(self.cloud, self.degree)
-        for self.level in levels(self.cloud, self.extents[0]):
-            sigma, dependence = self._one(self.level, self.level.groups, self.degree)
-            if self.level.resolves(sigma) or len(self.level.groups) > _FINEST_LEVEL:
+        for level in levels(self.cloud, self.extents[0]):
+            sigma, dependence = self._one(level, level.groups, self.degree)
+            if level.resolves(sigma) or len(level.groups) > _FINEST_LEVEL:
                 break
-        self.dependence = dependence
+        self.level, self.dependence = level, dependence
         if dependence > 1:
             self.remarks.append("corrected for serially correlated noise")
         return np.array([sigma])

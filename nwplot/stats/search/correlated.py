@@ -34,7 +34,7 @@ def corrected_sigma(series: Groups, sigma_cv: float, grid: Floats, degree: int) 
         residual, leverage = fitted(sigma)
         shared = noise.overlap(1 / (math.sqrt(2 * math.pi) * leverage))
         return float(
-            residual @ residual + 2 * noise.variance * np.minimum(leverage * shared, 1).sum()
+            residual @ residual / noise.variance + 2 * np.minimum(leverage * shared, 1).sum()
         )
 
     points = int(np.clip(len(series) / 25, 3, 20))

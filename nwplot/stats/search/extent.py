@@ -47,4 +47,6 @@ class Extent:
         """Values of σ from `low` up; a criterion changes slowly once σ passes the bulk."""
         knee = max(self.bulk / 2, 4 * low)
         high = max(self.bounds[1], 4 * knee)
-        return np.r_[log_grid(low, knee, per_octave), log_grid(knee, high, per_octave / 2.5)[1:]]
+        return np.append(
+            log_grid(low, knee, per_octave), log_grid(knee, high, per_octave / 2.5)[1:]
+        )

@@ -8,6 +8,8 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.report import progress
 
+_ROUNDING = 1e-6  # criteria are on the scale of a −2 log-likelihood, where 1 is a small difference
+
 
 def log_grid(low: float, high: float, per_octave: float) -> Floats:
     return np.geomspace(low, high, max(3, round(np.log2(high / low) * per_octave) + 1))
@@ -27,12 +29,16 @@ def global_minimum(criterion: Callable[[float], float], grid: Floats) -> float:
 
         logs = np.log(grid).tolist()
         values = np.array([value(log) for log in logs])
-        best = int(np.argmin(values))
-        found = [(values[best], logs[best])] if best in (0, len(logs) - 1) else []
+        lowest = values.min()
+        for end, inner in ((-1, -2), (0, 1)):
+            # On a plateau that runs to an end, rounding alone would pick the lowest point.
+            if max(values[end], values[inner]) <= lowest + _ROUNDING:
+                return float(grid[end])
+        found = [(values[end], logs[end]) for end in (0, -1)]
         for i in range(1, len(logs) - 1):
             left, here, right = values[i - 1 : i + 2].tolist()
             # Between its neighbours a dip can fall only by a part of its depth.
-            promising = here - (max(left, right) - here) / 2 < values[best]
+            promising = here - (max(left, right) - here) / 2 <= lowest
             if here < left and here <= right and promising:
                 found.append(_zoom(value, logs[i - 1 : i + 2]))
         return float(np.exp(min(found)[1]))
