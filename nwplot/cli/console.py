@@ -27,10 +27,12 @@ class CheckFailed(Exception):
 
 def say(message: str) -> None:
     """One message, in UTF-8 whatever the locale. With nowhere to say it, the work goes on."""
+    if sys.stderr is None:  # closed from the start, so its descriptor may now be an output's
+        return
     over_bar = "\r\x1b[K" if os.isatty(2) and "tqdm" in sys.modules else ""
     line = f"{over_bar}nwplot: {message.translate(_ESCAPED)}\n"
-    with suppress(OSError), open(2, "wb", closefd=False) as stream:
-        stream.write(line.encode(errors="backslashreplace"))
+    with suppress(OSError):
+        os.write(2, line.encode(errors="backslashreplace"))
 
 
 def explain(error: Exception) -> int:
@@ -47,7 +49,11 @@ def explain(error: Exception) -> int:
             command = error.ctx.command_path if error.ctx else "nwplot"
             message = f"{error.format_message()}\nSee `{command} --help`."
         case MemoryError():
+            error.__traceback__ = None  # its frames hold the memory
             message = "out of memory; use fewer rows, points or pixels, or free some memory"
+        case ImportError():
+            cause = str(error).strip().rpartition("\n")[2]
+            message = f"cannot load a library ({cause}); free some memory, or reinstall nwplot"
         case OSError():
             message = f"{error.filename or 'input or output'}: {error.strerror or error}"
         case NwplotError():

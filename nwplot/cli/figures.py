@@ -12,11 +12,11 @@ from nwplot.cli import outputs
 from nwplot.cli.console import CheckFailed
 from nwplot.cli.fits import dialect
 from nwplot.cli.options import Data, Picture, refuse
+from nwplot.cli.points import value_of
 from nwplot.cli.process import unwinding_on_stop
 from nwplot.draw.look import Look
 from nwplot.draw.save import FORMATS, Format, render
 from nwplot.errors import NwplotError
-from nwplot.io.values import parse_value
 from nwplot.report import log
 
 _LOOK = ("tlim", "size", "dpi", "title", "xlabel", "tlabel", "cmap", "style")
@@ -57,7 +57,9 @@ class Delivery:
         """The keyword arguments for a drawing function."""
         if self._picture.xlim is None:
             return self._look
-        ends = (parse_value(end, x_is_time, dialect(self._data)) for end in self._picture.xlim)
+        ends = (
+            value_of(end, x_is_time, dialect(self._data), "--xlim") for end in self._picture.xlim
+        )
         return {**self._look, "xlim": tuple(ends)}
 
     def send(self, figure: Figure, text: Sequence[str] = ()) -> None:

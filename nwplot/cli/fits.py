@@ -73,11 +73,14 @@ def fit_each(
     Without --sigma-t, σₜ is automatic, or else the textbook's isotropic one: always in the `book`
     style, and with `textbook_widths` wherever σ is a number.
     """
-    fits = []
+    fits: list[Fit] = []
     for sigma in _bandwidths(model, default, samples[0].predictors):
         by_rule = isinstance(sigma, str) and sigma in RULES
         sigma_t = model.sigma_t or ("page" if book or (textbook_widths and not by_rule) else "auto")
-        fits += [Fit(sample, sigma, sigma_t, model.degree) for sample in samples]
+        if fits:  # shares the work that does not depend on σ
+            fits += [first.with_bandwidth(sigma, sigma_t) for first in fits[: len(samples)]]
+        else:
+            fits = [Fit(sample, sigma, sigma_t, model.degree) for sample in samples]
     return fits
 
 

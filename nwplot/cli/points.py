@@ -1,4 +1,4 @@
-"""Places in x as the user names them: --at, --at-file, --grid and --hold."""
+"""Places in x as the user names them: --at, --at-file, --grid, --hold and --xlim."""
 
 from collections.abc import Sequence
 
@@ -40,7 +40,7 @@ def choose(
     return places
 
 
-def _value(text: str, is_time: bool, dialect: Dialect, flag: str) -> float:
+def value_of(text: str, is_time: bool, dialect: Dialect, flag: str) -> float:
     try:
         return parse_value(text, is_time, dialect)
     except NwplotError as error:
@@ -58,7 +58,7 @@ def _point(text: str, sample: Sample, dialect: Dialect) -> list[float]:
         )
         raise NwplotError(f"--at {text}: {remedy}")
     pairs = zip(parts, sample.x_is_time, strict=True)
-    return [_value(part, is_time, dialect, "--at") for part, is_time in pairs]
+    return [value_of(part, is_time, dialect, "--at") for part, is_time in pairs]
 
 
 def _steps(grid: int | None, predictors: int, groups: int) -> int:
@@ -96,5 +96,7 @@ def held(hold: Sequence[tuple[str, str]], sample: Sample, dialect: Dialect) -> d
             raise NwplotError(f"--hold {column}: only {', '.join(further.values())} can be held")
         if name in values:
             raise NwplotError(f"--hold names {name} twice; keep one")
-        values[name] = _value(text, sample.x_is_time[sample.x_names.index(name)], dialect, "--hold")
+        values[name] = value_of(
+            text, sample.x_is_time[sample.x_names.index(name)], dialect, "--hold"
+        )
     return values

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 _BLAS_THREADS = (
@@ -32,6 +32,8 @@ def prepare() -> None:
 
 
 def finish(status: int) -> NoReturn:
+    with suppress(OSError, AttributeError):  # or a failed write of the help is reported twice
+        sys.stdout.close()
     gc.freeze()  # spares the interpreter a last search of all objects
     sys.exit(status)
 

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import nwplot
+from nwplot.draw.baseline import load
 
 PLOT = "plot forty.csv --dpi 30 --check base.png"
 CHANGES = {
@@ -75,6 +76,20 @@ def test_a_missing_baseline_fails_and_names_update(cli, folder):
 def test_ordinary_output_is_no_baseline(cli):
     cli("plot --dpi 30")
     cli("plot --dpi 30 --check plot.png").assert_refused("plain PNG", "--update")
+
+
+@pytest.mark.parametrize("hiding", ["--no-points", "--xlim 0.5 1", "--tlim -2 -1"])
+def test_the_record_omits_observations_that_do_not_show(hiding, cli):
+    x, t = write_forty()
+    hidden = (x < 0.5) & (t > -1)
+    assert cli(f"{PLOT} --sigma 0.05 {hiding} --update").status == 0
+    numbers = [
+        part.ravel()
+        for series in load(Path("base.png")).series.values()
+        for part in (series.values, series.x)
+        if part is not None
+    ]
+    assert not np.isclose(np.concatenate(numbers)[:, None], t[hidden], rtol=0, atol=2e-8).any()
 
 
 def test_check_from_python():

@@ -48,6 +48,13 @@ def test_closed_pipe_ends_quietly():
     assert (result.status, result.err) == (141, "")
 
 
+def test_notes_stay_out_of_the_output_when_stderr_is_closed(folder):
+    # Only the second σ is narrow enough to leave its band empty, and to say so.
+    spawn("fit --sigma 0.5 0.001 --at 0.5 --band ci -o out.csv", preexec_fn=lambda: os.close(2))
+    lines = (folder / "out.csv").read_text().splitlines()
+    assert [line.split(",")[0] for line in lines] == ["x", "0.5", "0.5"]
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's /dev/full")
 def test_full_standard_output():
     with Path("/dev/full").open("wb") as full:

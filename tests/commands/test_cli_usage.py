@@ -44,6 +44,7 @@ REFUSALS = {
     "fig data/grid.csv -x x1 x2": "nwplot surface",
     "fig -o fig.jpg": ".svg",
     "fig --xlim 1": "2 values",
+    "fig --xlim 0 end": "--xlim: 'end'",
     "fig --xlim 1 0": "xlim",
     "fig --cmap virdis": "viridis",
     "fig --check base.svg": ".png",
@@ -134,7 +135,11 @@ def test_an_input_is_never_overwritten(line, cli, folder):
 
 @pytest.mark.parametrize(
     ("error", "status", "words"),
-    [(MemoryError, 2, "out of memory"), (ZeroDivisionError, 70, "report it")],
+    [
+        (MemoryError, 2, "out of memory"),
+        (ImportError, 2, "cannot load"),
+        (ZeroDivisionError, 70, "report it"),
+    ],
 )
 def test_a_failure_in_mid_table_keeps_the_earlier_file(
     error, status, words, cli, folder, monkeypatch
@@ -151,6 +156,16 @@ def test_a_failure_in_mid_table_keeps_the_earlier_file(
     assert words in result.err
     assert (folder / "out.csv").read_text() == "earlier"
     assert sorted(path.name for path in folder.iterdir()) == ["data", "out.csv"]
+
+
+def test_hold_reaches_the_figure(cli, folder):
+    rows = (f"{i % 3},{i // 3 % 3},{i // 9},{i}\n" for i in range(27))
+    (folder / "d.csv").write_text("a,b,Age,t\n" + "".join(rows))
+    line = "surface d.csv -x a b age -t t --sigma 1 --view contour --dpi 30 -o s.svg --hold"
+    assert cli(f"{line} age=1.75").status == 0
+    assert "Age = 1.75" in (folder / "s.svg").read_text(encoding="utf-8")
+    cli(f"{line} a=1").assert_refused("only Age")
+    cli(f"{line} age=1 AGE=2").assert_refused("twice")
 
 
 def test_version(cli):
