@@ -22,6 +22,7 @@ from nwplot.errors import NwplotError
 from nwplot.stats.model import Fit
 
 _X_MARGIN = 0.03
+_FEW_FACETS = 9
 _HEATMAP_SHAPE = (480, 300)
 _FACET_HEATMAP_SHAPE = (200, 160)
 
@@ -45,6 +46,7 @@ def plot(
     `band` is "prediction" (the default), "spread", "ci", "simultaneous" or "none", at `level`.
     `quantiles` and `hdr` are probabilities. Several fits get a colour each and no heatmap; with
     `facet`, each group gets a panel. The other keywords are the fields of `nwplot.draw.look.Look`.
+    A fit is drawn as it is, so for the book's own model make it with `sigma_t="same"`.
     """
     options = Look(**look)
     listed = curve_fits(fits, "plot")
@@ -109,7 +111,7 @@ def _checked(layers: Layers, look: Look, one_fit_each: bool) -> Layers:
 def _natural_size(count: int, columns: int) -> tuple[float, float]:
     if count == 1:
         return 7.2, 4.5
-    width, height = (3.2, 2.8) if count <= 9 else (2.3, 1.9)
+    width, height = (3.2, 2.8) if count <= _FEW_FACETS else (2.3, 1.9)
     return 1.2 + width * columns, 0.5 + height * math.ceil(count / columns)
 
 
@@ -130,6 +132,8 @@ def _fill(
         lines = [group_title(members[0].sample)] * by_group
         lines.append(caption(members, scene.layers.need_sigma_t))
         panel.ax.set_title("\n".join(filter(None, lines)))
+        if len(panels) > _FEW_FACETS:
+            panel.ax.title.set_fontsize("small")
         x_label, t_label = axis_labels(members[0].sample, look)
         if i % columns == 0:
             panel.ax.set_ylabel(t_label)

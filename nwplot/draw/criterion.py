@@ -68,8 +68,9 @@ def _set_frame(ax: Axes, curves: dict[Fit, Curve], predictor: int, look: Look) -
     t = windows.given(look.tlim) if look.tlim else windows.framed(windows.hull(valleys), 0.06)
     ax.set(xscale="log", xlim=x, ylim=t)
     ticks.set_ticks(ax.yaxis)
-    between = (1, 2, 5) if x.high / x.low < 300 else (1,)
-    ax.xaxis.set_major_locator(LogLocator(subs=between, numticks=7))
+    decades = np.log10(x.high / x.low)
+    between = (1, 2, 5) if decades < 2.5 else (1, 3) if decades < 4 else (1,)
+    ax.xaxis.set_major_locator(LogLocator(subs=between, numticks=8))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: wording.number(value)))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.grid()
@@ -82,7 +83,7 @@ def _valley(curve: Curve, chosen: float) -> Window:
     if not values.size:
         return Window(0, 0)
     low = values.min()
-    wall = low + 3 * (np.quantile(values, 0.6) - low)
+    wall = low + 4 * (np.quantile(values, 0.65) - low)
     return Window(low, np.nanmax([min(wall, values.max()), _height(curve, chosen)]))
 
 

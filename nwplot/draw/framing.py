@@ -14,6 +14,7 @@ from nwplot.stats.model import Fit
 
 _CLASSIC_WINDOW = (-1.5, 1.5)
 _T_MARGIN = 0.05
+_FEW_FITS = 6
 
 
 def frame_and_trace(
@@ -48,8 +49,9 @@ def _t_window(
 ) -> Window:
     sigma_t = max(fit.sigma_t for fit in curves) if layers.need_sigma_t else 0.0
     heights = np.concatenate([c.heights(layers.band == "spread") for c in curves.values()])
-    if has_outliers:
-        # Curves that chase an outlier must not bring it back into the window.
+    if has_outliers or (len(curves) > _FEW_FITS and layers.band != "spread"):
+        # Neither curves that chase an outlier nor one wide band among many may squeeze the rest.
+        sigma_t = min(sigma_t, data.span / 2 or sigma_t)
         heights = heights.clip(*data.padded(0.15 * data.span + 2 * sigma_t))
     held = [windows.extent(heights)] if heights.size else []
     if layers.points or layers.density or not held:

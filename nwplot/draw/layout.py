@@ -4,10 +4,10 @@ All lengths are in points.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.text import Text
 
@@ -52,28 +52,42 @@ def arrange(
 
 
 def lettered(panel: Panel) -> list[Text]:
-    """The texts that may hold users' words: the title and x label, then those that run upward."""
-    ax = panel.ax
-    upward = [ax.yaxis.label] + ([panel.bar.ax.yaxis.label] if panel.bar else [])
-    return [ax.title, ax.xaxis.label, *upward]
+    """The texts that may hold users' words."""
+    return list(_rooms(panel, 1, 1))
 
 
 def fit_lettering(panel: Panel, typed: dict[Text, str], width: float, height: float) -> None:
     """Fold the labels and thin the ticks of a panel of this size."""
-    flat = panel.ax.name != "3d"
-    for i, text in enumerate(lettered(panel)):
-        # The labels of a 3-D panel run along the edges of its box.
-        room = (width if i < 2 else height) * (1 if flat or i not in (1, 2) else 0.5)
+    for text, room in _rooms(panel, width, height).items():
         text.set_text(lettering.folded(typed[text], lettering.font_size(text), room))
-    if flat:
-        ticks.thin(panel.ax.xaxis, width)
-        ticks.thin(panel.ax.yaxis, height, upright=True)
-    if panel.bar:
-        ticks.thin(panel.bar.ax.yaxis, 0.7 * height, upright=True)
+    for axis, (length, upright) in _axis_lengths(panel, width, height).items():
+        ticks.thin(axis, length, upright)
+
+
+def _axis_lengths(panel: Panel, width: float, height: float) -> dict[Axis, tuple[float, bool]]:
+    """How much room each axis has for its ticks, and whether it stands upright."""
+    ax: Any = panel.ax
+    lengths = {ax.xaxis: (width, False), ax.yaxis: (height, True)}
+    if ax.name == "3d":
+        height = min(width, height)
+        lengths = dict.fromkeys([ax.xaxis, ax.yaxis], (0.58 * height, False))
+        lengths[ax.zaxis] = 0.5 * height, True
+    return lengths | ({panel.bar.ax.yaxis: (0.7 * height, True)} if panel.bar else {})
+
+
+def _rooms(panel: Panel, width: float, height: float) -> dict[Text, float]:
+    """How long each text's lines may be."""
+    ax: Any = panel.ax
+    rooms = {ax.title: width, ax.xaxis.label: width, ax.yaxis.label: height}
+    if ax.name == "3d":
+        height = min(width, height)
+        rooms |= dict.fromkeys([ax.xaxis.label, ax.yaxis.label], 0.55 * height)
+        rooms[ax.zaxis.label] = 0.8 * height
+    return rooms | ({panel.bar.ax.yaxis.label: height} if panel.bar else {})
 
 
 def _place_legends(sheet: Sheet, keys: list[legend.Key], look: Look) -> float:
-    """Stack them at the foot, and return the height taken. A sheet of no set size grows for them."""
+    """Stack them at the foot and return their height. A sheet of no set size grows for them."""
     edge = points(_EDGE)
     width, height = 72 * sheet.get_size_inches()
     most = height * (0.22 if look.size else 1)
@@ -118,10 +132,15 @@ def _margins(panel: Panel) -> tuple[float, float, float, float]:
     return max(_beside(ax.yaxis), overhang), max(bar, overhang, 0), above, below
 
 
-def _margins_in_3d(ax: Axes, bar: float, above: float) -> tuple[float, float, float, float]:
-    upright = ax.zaxis  # type: ignore[attr-defined]
-    left = ticks.widest_label(upright) + lettering.height(upright.label) + points(4)
-    return left, bar, above, max(lettering.height(ax.xaxis.label), lettering.height(ax.yaxis.label))
+def _margins_in_3d(ax: Any, bar: float, above: float) -> tuple[float, float, float, float]:
+    """Generous, since where the labels fall depends on the perspective."""
+    left = ticks.widest_label(ax.zaxis) + lettering.height(ax.zaxis.label) + points(4)
+    right = bar + ticks.widest_label(ax.xaxis) / 2 + points(4)
+    below = max(
+        1.3 * lettering.height(axis.label) + 0.6 * ticks.widest_label(axis) - points(14)
+        for axis in (ax.xaxis, ax.yaxis)
+    )
+    return left, right, above, max(below, 0)
 
 
 def _beside(axis: Axis) -> float:
@@ -151,11 +170,9 @@ def _place_panel(panel: Panel, box: Floats, sheet_box: Floats) -> None:
     panel.ax.set_position(tuple(box / sheet_box))
     if panel.bar:
         left, bottom, width, height = box
-        inset = 0.15 * height if panel.ax.name == "3d" else 0
-        bar = [
-            left + width + points(_BAR_GAP),
-            bottom + inset,
-            points(_BAR_WIDTH),
-            height - 2 * inset,
-        ]
+        left, length = left + width + points(_BAR_GAP), height
+        if panel.ax.name == "3d":  # a square in the middle of its room, with ticks that stick out
+            left += ticks.widest_label(panel.ax.xaxis) / 2 + points(4)
+            length = 0.75 * min(width, height)
+        bar = [left, bottom + (height - length) / 2, points(_BAR_WIDTH), length]
         panel.bar.ax.set_position(tuple(bar / sheet_box))

@@ -14,8 +14,8 @@ from nwplot.report import log
 LINE_HEIGHT = 1.25  # in font sizes
 _LATIN, _JAPANESE = "DejaVu Sans", "IPAexGothic"
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-# A word with the spaces after it, or one character of a script that is written without spaces.
-_PIECE = re.compile(r"[\u2e80-\uffff] *|[^ \u2e80-\uffff]+ *| +")
+# One character of a script without spaces, or a word (or "σ = 1"), with the spaces after it.
+_PIECE = re.compile(r"[\u2e80-\uffff] *|(?: = |[^ \u2e80-\uffff])+ *| +")
 
 
 def make_literal(texts: Iterable[Text]) -> None:

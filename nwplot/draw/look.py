@@ -4,10 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import TypedDict
+from numbers import Real
+from typing import Any, TypedDict
+
+import numpy as np
 
 from nwplot import limits
 from nwplot.errors import NwplotError
+from nwplot.times import to_days
 
 STYLES = ("default", "classic", "book")
 DEFAULT_DPI = 150.0
@@ -19,7 +23,7 @@ _MOST_PIXELS_A_SIDE = 65_000  # PNG viewers and matplotlib's renderer give up ne
 class LookOptions(TypedDict, total=False):
     """The fields of `Look`, as keyword arguments."""
 
-    xlim: Sequence[float] | None
+    xlim: Sequence[Any] | None  # numbers, or dates on a date axis
     tlim: Sequence[float] | None
     size: Sequence[float] | None
     dpi: float | None
@@ -80,9 +84,16 @@ def no_effect(option: str, reason: str) -> NwplotError:
     return NwplotError(f"{option} has no effect {reason}; leave it out")
 
 
+def as_number(value: Any) -> float:
+    """A number as it is, or a date as days since 1970."""
+    if isinstance(value, Real):
+        return float(value)
+    return float(to_days(np.array([value], dtype="datetime64[us]"))[0])
+
+
 def _pair(name: str, given: Sequence[float]) -> tuple[float, float]:
     try:
-        first, second = map(float, given)
+        first, second = map(as_number if name == "xlim" else float, given)
     except (TypeError, ValueError):
         raise NwplotError(f"{name} must be two numbers, not {given!r}") from None
     if not math.isfinite(second - first):

@@ -48,8 +48,8 @@ def surface(
     held = terrain.held_values(sample, hold)
     x_label, t_label = axis_labels(sample, options)
     with new_sheet(options, (10.0, 4.3)) as sheet:
-        x = windows.predictor_window([fit], 0, options.xlim, margin=0)
-        y = windows.predictor_window([fit], 1, None, margin=0)
+        x = windows.predictor_window([fit], 0, options.xlim, kind.margin)
+        y = windows.predictor_window([fit], 1, None, kind.margin)
         grid = terrain.estimate(fit, x, y, held, kind.side)
         box = Box(x, y, _t_window(sample, grid, options))
         colours = _colours(box.t, options)

@@ -75,7 +75,7 @@ def _draw_density(panel: Panel, fit: Fit, scene: Scene) -> None:
 def _label_row(left: Panel, right: Panel, fit: Fit, kernels: int, look: Look) -> None:
     sample = fit.sample
     group = f"{group_title(sample)}: " if sample.group is not None else ""
-    whose = f" of {kernels} of the {len(sample):,} observations" if kernels < len(sample) else ""
-    left.ax.set_title(f"{group}Kernels{whose}, σ = {wording.sigma(fit)}")
+    which = f"{kernels} of {len(sample):,} kernels" if kernels < len(sample) else "Kernels"
+    left.ax.set_title(f"{group}{which}, σ = {wording.sigma(fit)}")
     right.ax.set_title(f"{wording.DENSITY}, {wording.bandwidth(fit, with_sigma_t=True)}")
     right.ax.set_ylabel(axis_labels(sample, look)[1])

@@ -6,18 +6,28 @@ from datetime import UTC
 import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.ticker import Formatter, MaxNLocator
+from matplotlib.ticker import FixedLocator, Formatter, MaxNLocator
 
 from nwplot.draw import lettering, wording
 
 _MOST_TICKS = 8
 
 
+class _InView(MaxNLocator):
+    """matplotlib builds a tick for every location, even out of view, and each takes a while."""
+
+    def __call__(self) -> Sequence[float]:
+        assert self.axis is not None
+        low, high = sorted(self.axis.get_view_interval())
+        slack = 1e-9 * (high - low)
+        return [at for at in super().__call__() if low - slack <= at <= high + slack]
+
+
 class WholeValues(Formatter):
     """Every tick with the digits that tell it from its neighbours."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return wording.signed(f"{x:.10g}")
+        return wording.signed(f"{x:.15g}")
 
     def format_ticks(self, values: Sequence[float]) -> list[str]:
         if len(values) < 2:
@@ -49,19 +59,13 @@ def set_ticks(axis: Axis, is_time: bool = False, most: int = _MOST_TICKS) -> Non
         axis.set_major_locator(locator)
         axis.set_major_formatter(formatter)
     else:
-        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_locator(_InView(most, steps=[1, 2, 2.5, 5, 10]))
         axis.set_major_formatter(WholeValues())
 
 
 def labels(axis: Axis) -> list[str]:
-    """The tick labels that will show, found without drawing."""
-    ticks = axis.get_majorticklocs()
-    texts = axis.get_major_formatter().format_ticks(list(ticks))
-    low, high = sorted(axis.get_view_interval())
-    slack = 1e-9 * (high - low)
-    return [
-        text for at, text in zip(ticks, texts, strict=True) if low - slack <= at <= high + slack
-    ]
+    """The tick labels, found without drawing."""
+    return axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
 
 
 def label_size(axis: Axis) -> float:
@@ -84,3 +88,5 @@ def thin(axis: Axis, length: float, upright: bool = False) -> None:
         room = length * step / abs(np.diff(axis.get_view_interval())[0])
         if room >= size + (size / 2 if upright else widest_label(axis)):
             return
+    places = axis.get_majorticklocs()
+    axis.set_major_locator(FixedLocator([places[len(places) // 2]]))

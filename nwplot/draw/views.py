@@ -24,6 +24,7 @@ class View:
 
     projection: str | None = None
     side = 121  # of the grid that the estimate is drawn on
+    margin = 1 / 60  # around the data, which keeps the outermost markers inside the panel
 
     def __init__(self, ax: Any, box: Box, colours: ScalarMappable) -> None:
         self.ax, self.box = ax, box
@@ -96,6 +97,7 @@ class View:
 class Relief(View):
     projection = "3d"
     side = 61
+    margin = 0.0
 
     def frame(self, labels: tuple[str, str, str], is_time: tuple[bool, ...]) -> None:
         ax, box = self.ax, self.box
@@ -107,14 +109,21 @@ class Relief(View):
         ax.set_box_aspect((1, 1, 0.8), zoom=0.97)
         ax.zaxis.set_rotate_label(False)
         ax.zaxis.label.set_rotation(90)
-        _letter_edge(ax.xaxis, is_time[0], upright=False)
-        _letter_edge(ax.yaxis, is_time[1], upright=False)
-        _letter_edge(ax.zaxis, False, upright=True)
+        for axis, dated in zip((ax.xaxis, ax.yaxis, ax.zaxis), (*is_time[:2], False), strict=True):
+            ticks.set_ticks(axis, dated)
+            axis.set_pane_color((0.96, 0.965, 0.975, 1))
+            axis.line.set(color=MUTED, linewidth=points(0.7))
 
     def finish(self) -> None:
-        """Make room for labels that were folded."""
-        for axis in (self.ax.xaxis, self.ax.yaxis, self.ax.zaxis):
-            axis.labelpad += max(lettering.height(axis.label) - points(12.5), 0) / 2
+        """Stand the labels off from the box, now that they are folded and the ticks are chosen."""
+        # How much of a tick label's width points away from each edge, and by how much the
+        # perspective stretches a distance from it.
+        edges = {self.ax.xaxis: (0.7, 1.1), self.ax.yaxis: (0.8, 1.1), self.ax.zaxis: (1.0, 1.4)}
+        for axis, (share, stretch) in edges.items():
+            depth = share * ticks.widest_label(axis)
+            # mplot3d centres each text on its anchor, and adds 8 and 21 points of its own.
+            axis.set_tick_params(pad=(points(7) + depth / 2) / stretch - 8)
+            axis.labelpad = (points(14) + depth + lettering.height(axis.label) / 2) / stretch - 21
 
     def _scatter(self, spots: Floats, look: dict[str, Any]) -> Any:
         if 0 < len(spots) <= _MOST_STEMS:
@@ -149,18 +158,6 @@ class Relief(View):
 
     def _smooth(self, grid: Grid) -> Any:
         return self._cells(grid)
-
-
-def _letter_edge(axis: Any, is_time: bool, upright: bool) -> None:
-    ticks.set_ticks(axis, is_time, most=6 if upright else 5)
-    if not upright and ticks.widest_label(axis) > points(36):
-        ticks.set_ticks(axis, is_time, most=3)
-    # mplot3d centres each label on its anchor, so a wide one must stand further off.
-    widest = ticks.widest_label(axis) * (1.0 if upright else 0.6)
-    axis.set_tick_params(pad=widest / 2 - points(4))
-    axis.labelpad = widest - points(7)
-    axis.set_pane_color((0.96, 0.965, 0.975, 1))
-    axis.line.set(color=MUTED, linewidth=points(0.7))
 
 
 VIEWS = {"3d": Relief, "contour": View}

@@ -36,6 +36,7 @@ FIGURES = {
     "japanese": lambda: nwplot.plot(wave_fit(x_names=("気温" * 40,), t_name="売上（円）" * 9)),
     "offsets": lambda: nwplot.fig(nwplot.fit(X + 1e9, T + 1e7, 0.05, 0.1)),
     "tiny": lambda: nwplot.plot(nwplot.fit(X * 1e-12, T * 1e-20, 5e-14, 1e-21)),
+    "timestamps": lambda: nwplot.fig(nwplot.fit(1e18 + 1e5 * X, T, 1e4, 0.1), size=(3, 2)),
     "one row": lambda: nwplot.fig(nwplot.fit([3], [4], 1, 1)),
     "constant x": lambda: nwplot.plot(nwplot.fit(0 * X, T, 1, 0.1)),
     "constant t": lambda: nwplot.plot(nwplot.fit(X, 0 * T, 0.1, 0.1), density=False),
@@ -122,6 +123,7 @@ def test_tick_labels_read_back_as_their_values(seed):
 
 def test_folding_loses_no_word_until_the_lines_run_out():
     assert lettering.folded(LONG, 10, 200, most_lines=20).split() == LONG.split()
+    assert lettering.folded("kernels, σ = 0.1", 10, 65) == "kernels,\nσ = 0.1"
     assert lettering.folded(LONG * 1000, 10, 200).endswith("…")
 
 

@@ -1,4 +1,5 @@
 import math
+from datetime import date
 
 import numpy as np
 import pytest
@@ -134,6 +135,13 @@ def test_an_outlier_is_marked_at_the_edge_and_counted(stray, side):
     edge = np.clip(stray, *np.transpose([ax.get_xlim(), ax.get_ylim()]))
     np.testing.assert_allclose(layers(ax)[f"outliers {side}"].get_xydata(), [edge])
     assert legend_labels(figure)[-1] == "1 observation outside the window, kept in the fit"
+
+
+@pytest.mark.parametrize("spell", [str, date.fromisoformat, lambda day: np.datetime64(day, "ns")])
+def test_limits_may_be_dates(spell):
+    fit = wave_fit(x_is_time=(True,))
+    figure = nwplot.plot(fit, xlim=(spell("1970-01-01"), spell("1970-01-03")), band="none")
+    assert figure.axes[0].get_xlim() == (0, 2)
 
 
 def test_what_the_users_limits_cut_is_not_an_outlier():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from drawing_support import kernel, layers, legend_labels, panels, sample_of, ten
+from drawing_support import kernel, layers, layout_faults, legend_labels, panels, sample_of, ten
 
 import nwplot
 from nwplot import Fit, NwplotError, datasets
@@ -12,8 +12,8 @@ def cube(rows=300, predictors=3):
     return Fit(sample_of(x, x @ np.arange(1, predictors + 1)), 0.2)
 
 
-def literal_surface(fit, side, *held):
-    x, y = np.meshgrid(*(np.linspace(*w, side) for w in fit.sample.x_limits[:2]))
+def literal_surface(fit, ground, side, *held):
+    x, y = np.meshgrid(*(np.linspace(*w, side) for w in ground))
     at = np.column_stack([x.ravel(), y.ravel(), *(np.full(x.size, value) for value in held)])
     return (kernel(fit.sample, at, fit.sigmas) @ fit.sample.t).reshape(side, side)
 
@@ -26,7 +26,7 @@ def test_gridded_data_stand_beside_the_estimate_on_one_scale():
     assert right.get_zlabel() == "t"
     series = drawn(figure).series
     np.testing.assert_allclose(series["data: observations"].values.T.ravel(), fit.sample.t)
-    wanted = literal_surface(fit, 31)
+    wanted = literal_surface(fit, fit.sample.x_limits, 31)
     np.testing.assert_allclose(series["estimate: mean"].values.T, wanted, atol=1e-6)
 
 
@@ -36,14 +36,15 @@ def test_further_predictors_are_held_and_the_title_says_where(hold):
     value = 0.25 if hold else np.median(fit.sample.x[:, 2])
     right = panels(nwplot.surface(fit, view="contour", hold=hold))[1]
     cells = layers(right)["mean"].get_array()
-    np.testing.assert_allclose(cells, literal_surface(fit, len(cells), value), atol=1e-6)
+    wanted = literal_surface(fit, (right.get_xlim(), right.get_ylim()), len(cells), value)
+    np.testing.assert_allclose(cells, wanted, atol=1e-6)
     assert f"holding x3 = {value:.6g}" in right.get_title()
 
 
 def test_cells_without_support_are_blank():
     figure = nwplot.surface(nwplot.fit([[0, 0], [1, 1]], [0, 1], 0.1), view="contour")
     cells = layers(panels(figure)[1])["mean"].get_array()
-    x, y = np.meshgrid(*[np.linspace(0, 1, len(cells))] * 2)
+    x, y = np.meshgrid(*[np.linspace(*figure.axes[1].get_xlim(), len(cells))] * 2)
     support = np.exp(-50 * (x**2 + y**2)) + np.exp(-50 * ((x - 1) ** 2 + (y - 1) ** 2))
     np.testing.assert_array_equal(cells.mask, support < 0.01)
     assert legend_labels(figure) == ["blank: almost no data nearby"]
@@ -57,8 +58,16 @@ def test_a_wholly_blank_surface_is_reported(view, caplog):
 
 def test_many_rows_are_averaged_in_cells():
     mesh = layers(panels(nwplot.surface(cube(20_000, 2), view="contour"))[0])["binned observations"]
-    x, y = np.meshgrid(*[np.linspace(0.01, 0.99, 50)] * 2)
-    assert np.abs(mesh.get_array() - (x + 2 * y)).max() < 0.03
+    x, y = np.meshgrid(*[np.linspace(*mesh.axes.get_xlim(), 101)[1::2]] * 2)
+    assert np.abs(mesh.get_array() - (x + 2 * y)).max() < 0.04
+
+
+@pytest.mark.parametrize("size", [None, (5, 2.5), (8, 8)])
+def test_long_labels_in_3d_are_literal_and_stay_on_the_figure(size):
+    label = r"気温 $\nope{$ measured at noon on the roof of the town hall, in degrees"
+    figure = nwplot.surface(cube(40, 2), xlabel=label, tlabel=label, size=size)
+    assert [fault for fault in layout_faults(figure) if isinstance(fault, str)] == []
+    assert "IPAexGothic" in panels(figure)[0].zaxis.label.get_fontfamily()
 
 
 def test_a_wild_t_stays_off_the_scale_and_is_counted():

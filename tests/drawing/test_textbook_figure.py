@@ -87,6 +87,13 @@ def test_a_stray_points_spike_does_not_set_the_colour_scale():
     assert image.colorbar.extend == "max"
 
 
+def test_a_wild_t_does_not_squeeze_the_rest_even_by_widening_sigma_t():
+    x, t = wave()
+    right = panels(nwplot.fig(nwplot.fit([*x, 0.5], [*t, 500], 0.03, "page")))[1]
+    assert np.ptp(right.get_ylim()) < 5 * np.ptp(t)
+    assert right.get_title().endswith("(σ scaled to t)")
+
+
 def test_classic_window_is_only_for_the_built_in_data():
     assert panels(nwplot.fig(ten(), style="classic"))[1].get_ylim() == (-1.5, 1.5)
     assert panels(nwplot.fig(wave_fit(), style="classic"))[1].get_ylim()[1] > 1.5
@@ -95,7 +102,7 @@ def test_classic_window_is_only_for_the_built_in_data():
 def test_many_observations_show_thirty_kernels_and_say_so():
     left = panels(nwplot.fig(wave_fit(1200)))[0]
     assert len(left.lines) == 30
-    assert "30 of the 1,200 observations" in left.get_title()
+    assert "30 of 1,200 kernels" in left.get_title()
 
 
 @pytest.mark.parametrize("seed", range(5))
