@@ -78,10 +78,12 @@ class HeaderSearch:
         """The first row with a value is either a header such as `dose,10,20`, or data."""
         line, fields = next(record for record in records if self._values(record[1]))
         values = self._values(fields)
+        words = set(self._cells(fields)).difference(values, MISSING)
+        if any(name_key(word) in self.wanted for word in words):
+            return fields, line + 1
         if not all(value.isascii() and value.isdigit() and len(value) < 9 for value in values):
             return None, line
         numbers = list(map(int, values))
-        words = set(self._cells(fields)).difference(values, MISSING)
         counting = len(numbers) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
         # pandas numbers the columns that have no names from 0.
         by_pandas = counting and numbers[0] == 0 and (not fields[0] or "0" in self.wanted)

@@ -126,8 +126,8 @@ def _complete_rows(
 def _note_units(table: Table, column: Numbers) -> None:
     if column.unit == "%":
         log.info("%s is in percent: 12%% is read as 12", quoted(column.name))
-    cells = table.layout.cells(column.index)
-    if name_key(column.name) == "date" and all(re.match(r"\d{5}\b", cell) for cell in cells):
+    first = "".join(table.layout.cells(column.index)[:1])
+    if name_key(column.name) == "date" and re.match(r"\d{5}\b", first):
         log.warning(
             "%s holds day counts, read as plain numbers; save them as dates to get a date axis",
             quoted(column.name),

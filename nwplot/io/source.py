@@ -10,7 +10,7 @@ import tempfile
 import zlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -19,7 +19,7 @@ from nwplot.io.faults import LineError
 from nwplot.limits import INPUT_BYTES, LINE_BYTES
 from nwplot.report import log, progress
 
-BLOCK_BYTES = 3 << 19  # larger blocks fall out of the cache, smaller ones cost more calls
+BLOCK_BYTES = 5 << 19  # larger blocks fall out of the cache, smaller ones cost more calls
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
 # The second byte of a Shift-JIS character may be any from @ on.
 _WORD = re.compile(rb"(?:[\x80-\xff]+[@-~]?|[A-Za-z])+")
@@ -116,7 +116,7 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str | None, name: str) -> Iterat
     try:
         for text in codecs.iterdecode(chunks, encoding):
             if "\0" in text:
-                raise NwplotError(f"{name} is not a text table: it holds NUL bytes")
+                raise NwplotError(f"{name} is not a text table: it holds NUL bytes; remove them")
             yield text.replace("\ufeff", "").encode()
     except UnicodeError as error:
         before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
@@ -142,9 +142,9 @@ def _telling_part(chunk: bytes) -> bytes:
     first = _NOT_ASCII.search(chunk)
     if first is None or b"\0" in chunk:
         return chunk
-    start = max(0, first.start() - 100)
-    words = islice(_WORD.finditer(chunk, start), 10_000)
-    return b",".join(dict.fromkeys(word[0] for word in words if not word[0].isascii()))
+    end = chunk.find(b"\n", first.start() + 50_000)
+    words = _WORD.findall(chunk, max(0, first.start() - 100), end if end > 0 else len(chunk))
+    return b",".join(dict.fromkeys(word for word in words if not word.isascii()))
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -91,7 +91,7 @@ class Table:
             count, comments = count + len(rows.lines), comments + rows.comments
             if limit:
                 limit.check(count, self.name)
-            self._add(rows, columns)
+            self._add(rows, columns, block)
             last, last_line, rest = block, self.line, rows.rest
             self.line += rows.line_count
         if rest:
@@ -135,7 +135,7 @@ class Table:
                 return rows
         return careful_rows(block, self.layout, {column.index for column in columns})
 
-    def _add(self, rows: Rows, columns: Sequence[Column]) -> None:
+    def _add(self, rows: Rows, columns: Sequence[Column], block: bytes) -> None:
         def line_of(row: int) -> int:
             return self.line + rows.lines[row]
 
@@ -146,7 +146,11 @@ class Table:
             except CellError as error:
                 faults.append((line_of(error.row), column, str(error)))
         if faults:
-            raise self._at(*min(faults, key=lambda fault: fault[0]))
+            line, column, cause = min(faults, key=lambda fault: fault[0])
+            totals = _totals_row(block)
+            if totals and self.line + totals.line == line:
+                raise totals
+            raise self._at(line, column, cause)
 
     def _at(self, line: int, column: Column, cause: str) -> NwplotError:
         named = self.layout.names and self.layout.names[column.index]

@@ -93,6 +93,10 @@ def test_the_wanted_names_mark_the_header(read):
     assert read("Range,0,10\nsite,x,t\na,1,2\nb,3,4\n").t.tolist() == [2, 4]
 
 
+def test_a_wanted_name_marks_a_header_that_holds_decimals(read):
+    assert read("dose,0.5,1.5\n1,2,3\n4,5,6\n", x=["dose"], t="1.5").t.tolist() == [3, 6]
+
+
 def test_column_numbers_or_data_is_never_guessed(read):
     text = "0,1\n0.5,0.25\n1.5,2.5\n"
     with pytest.raises(NwplotError, match=r"line 1: .*-x 0 -t 1 .*-x 1 -t 2"):
@@ -131,6 +135,7 @@ REFUSED = {
     "late open quote": (f'x,t\n{FILLER}1,"2\n{FILLER}', "line 502: a quote"),
     "two open quotes": ('x,t,c\n1,2,"a\n3,4,b\n5,6,"c\n7,8,d\n', "line 2: a quote"),
     "totals": ("id,x,t\na,1,2\nb,3,4\nTotal,4,6\n,,\n", "line 4: the row 'Total' sums up"),
+    "totals under x": ("x,t\n1,2\n3,4\nSum,6\n", "line 4: the row 'Sum' sums up"),
     "repeated header": ("x,t\n1,2\nx,t\n3,4\n", "line 3, column 'x': 'x' is not a number"),
     "words under the header": ("x,t\nfoo,bar\n3,4\n", "line 2, column 'x': 'foo'"),
     "bad first row, no header": ("about 1,2.5\n3,4\n5,6\n7,8\n", "line 1, column 1"),

@@ -162,7 +162,7 @@ def test_a_large_gzip_file_under_the_limit_is_read_whole(save, monkeypatch):
 
 
 def test_unused_columns_take_no_memory(save):
-    rows = "".join(f"{n},1.5,{f'note {n},' * 40}z\n" for n in range(60_000))
+    rows = "".join(f"{n},1.5,{f'note {n},' * 40}z\n" for n in range(100_000))
     path = save("x,t" + ",c" * 41 + "\n" + rows)
     read_samples(path)
     assert peak_bytes(lambda: read_samples(path)) < len(rows) / 2
