@@ -71,10 +71,14 @@ def _set_frame(ax: Axes, curves: dict[Fit, Curve], predictor: int, look: Look) -
     decades = np.log10(x.high / x.low)
     between = (1, 2, 5) if decades < 2.5 else (1, 3) if decades < 4 else (1,)
     ax.xaxis.set_major_locator(LogLocator(subs=between, numticks=8))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: wording.number(value)))
+    ax.xaxis.set_major_formatter(FuncFormatter(_short))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.grid()
     return x
+
+
+def _short(sigma: float, _position: int) -> str:
+    return f"{sigma:g}" if 1e-3 <= sigma < 1e4 else wording.signed(wording.scientific(sigma, 2))
 
 
 def _valley(curve: Curve, chosen: float) -> Window:

@@ -28,8 +28,11 @@ def settle_in(panel: Panel, keys: list[legend.Key], look: Look) -> Figure:
     fit_lettering(panel, {text: text.get_text() for text in texts}, width, height - taken)
     # A layout engine makes this room by itself.
     if figure.get_layout_engine() is None:
-        for shrinking in [ax, panel.bar.ax] if panel.bar else [ax]:
-            box = shrinking.get_position(original=True)
-            shrinking.set_position(box.shrunk(1, 1 - taken / height))
-            shrinking.set_in_layout(True)
+        _shrink(panel, 1 - (taken + lettering.height(ax.title)) / height)
     return figure
+
+
+def _shrink(panel: Panel, share: float) -> None:
+    for ax in [panel.ax, panel.bar.ax] if panel.bar else [panel.ax]:
+        ax.set_position(ax.get_position(original=True).shrunk(1, max(share, 0.3)))
+        ax.set_in_layout(True)

@@ -134,7 +134,7 @@ def _margins(panel: Panel) -> tuple[float, float, float, float]:
 
 def _margins_in_3d(ax: Any, bar: float, above: float) -> tuple[float, float, float, float]:
     """Generous, since where the labels fall depends on the perspective."""
-    left = ticks.widest_label(ax.zaxis) + lettering.height(ax.zaxis.label) + points(4)
+    left = 1.15 * ticks.widest_label(ax.zaxis) + lettering.height(ax.zaxis.label) + points(4)
     right = bar + ticks.widest_label(ax.xaxis) / 2 + points(4)
     below = max(
         1.3 * lettering.height(axis.label) + 0.6 * ticks.widest_label(axis) - points(14)

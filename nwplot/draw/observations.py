@@ -51,9 +51,11 @@ def draw_markers(ax: Axes, sample: Sample, pen: Pen, frame: Frame, look: dict[st
     return {} if pen.name else {"observations": swatch(look | {"markersize": points(4.5)})}
 
 
-def draw_ellipses(ax: Axes, fit: Fit, pen: Pen) -> Key:
+def draw_ellipses(ax: Axes, fit: Fit, pen: Pen, frame: Frame) -> Key:
     centres = np.column_stack([fit.sample.x, fit.sample.t])
-    axes = np.array([fit.sigmas[0], fit.sigma_t])
+    spans = np.array([frame.x.span, frame.t.span])
+    # Far larger than the panel, an ellipse looks no different and takes seconds to draw.
+    axes = np.minimum([fit.sigmas[0], fit.sigma_t], 30 * spans)
     outline: dict[str, Any] = {"facecolor": "none", "linewidth": points(0.8)}
     outline["edgecolor"] = (pen.point, float(np.clip(30 / len(centres), 0.1, 1)))
     ellipses = EllipseCollection(
@@ -61,11 +63,7 @@ def draw_ellipses(ax: Axes, fit: Fit, pen: Pen) -> Key:
     )
     ellipses.set(offset_transform=ax.transData, zorder=3, **outline)
     ax.add_collection(ellipses, autolim=False)
-
-    def series() -> record.Series:
-        return record.Series(axes / np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1), 1.0)
-
-    record.note(ax, pen.titled("ellipses"), ellipses, series)
+    record.note(ax, pen.titled("ellipses"), ellipses, lambda: record.Series(axes / spans, 1.0))
     ring = marker_look(pen, 1, hollow=True) | {"marker": "o", "markersize": points(8)}
     return {"one σ around each observation": swatch(ring)}
 

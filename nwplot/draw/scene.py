@@ -83,7 +83,7 @@ class Scene:
             self._explained |= observations.draw_markers(ax, sample, pen, self.frame, look)
         if self.style.ellipses:
             for fit, pen in pens.items():
-                self._explained |= observations.draw_ellipses(ax, fit, pen)
+                self._explained |= observations.draw_ellipses(ax, fit, pen, self.frame)
 
     def _draw_curves(self, ax: Axes, curves: Curves, pen: Pen, crowd: int) -> None:
         layers, bare = self.layers, not self.layers.density
@@ -111,6 +111,6 @@ def compose(fits: Sequence[Fit], layers: Layers, look: Look, x_margin: float) ->
 
 def _draw_truth(ax: Axes, window: Window) -> Key:
     at = tracing.fixed_grid(window)
-    truth, look = np.sin(2 * np.pi * at), line_look("#00a000", 1.3, zorder=3.5)
+    truth, look = np.sin(2 * np.pi * at), line_look("#00b000", 1.0, zorder=3.5)
     record.note_heights(ax, "true curve", ax.add_line(Line2D(at, truth, **look)), at, truth)
     return {"true curve, sin(2πx)": swatch(look)}

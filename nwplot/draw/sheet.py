@@ -85,7 +85,7 @@ def set_axes(
 def add_colour_bar(panel: Panel, colours: ScalarMappable, label: str, extend: str) -> None:
     """On a sheet the layout will place the bar; elsewhere it takes its room from the panel."""
     figure = panel.ax.figure
-    place: dict[str, Any] = {"ax": panel.ax, "pad": 0.02, "aspect": 28, "fraction": 0.1}
+    place: dict[str, Any] = {"ax": panel.ax, "pad": 0.02, "aspect": 28, "fraction": 0.18}
     if isinstance(figure, Sheet) and panel.ax.get_subplotspec() is None:
         place = {"cax": figure.add_axes((0, 0, 1, 1))}
     # A scale of its own keeps the bar at full strength beside a heatmap that fades.

@@ -65,6 +65,14 @@ def test_a_users_axes_keep_to_their_own_room(layout):
         nwplot.plot(ten(), above, size=(4, 3))
 
 
+def test_a_grid_of_the_users_axes_has_no_overlaps():
+    figure = Figure(figsize=(11, 8))
+    FigureCanvasAgg(figure)
+    for ax in figure.subplots(2, 2).flat:
+        nwplot.plot(wave_fit(40), ax)
+    assert layout_faults(figure) == []
+
+
 def saved(figure, format):
     file = io.BytesIO()
     with warnings.catch_warnings():
