@@ -18,7 +18,7 @@ from nwplot.io.rows import Rows
 
 # Once it has freed this much in one piece, glibc keeps a block's memory for the next block.
 # Otherwise it hands it back each time, and page faults add half to the time of a large file.
-bytes(24 << 20)
+bytes(31 << 20)
 
 _WIDEST = 500  # beyond this, what pandas spends on each column outweighs its speed
 

@@ -19,7 +19,7 @@ from nwplot.io.faults import LineError
 from nwplot.limits import INPUT_BYTES, LINE_BYTES
 from nwplot.report import log, progress
 
-BLOCK_BYTES = 5 << 19  # larger blocks fall out of the cache, smaller ones cost more calls
+BLOCK_BYTES = 3 << 20  # larger blocks fall out of the cache, smaller ones cost more calls
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
 # The second byte of a Shift-JIS character may be any from @ on.
 _WORD = re.compile(rb"(?:[\x80-\xff]+[@-~]?|[A-Za-z])+")
@@ -35,7 +35,7 @@ def count_line_ends(text: bytes) -> int:
 
 
 def read_blocks(source: str, encoding: str | None) -> Generator[bytes]:
-    """The lines of `source`, a MiB or two at a time. A LineError counts from the next block."""
+    """The lines of `source`, a few MiB at a time. A LineError counts from the next block."""
     name = source_name(source)
     try:
         with ExitStack() as stack:
