@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,16 +36,18 @@ def quick_rows(block: bytes, layout: Layout, columns: Sequence[Column]) -> Rows 
     numbers = [column for column in columns if isinstance(column, Numbers)]
     mark = "," if layout.sep != "," and any("." not in c.readings for c in numbers) else "."
     types = {column.index: _type(column, layout, mark, block) for column in columns}
-    arrays = _parse(block, layout, mark, types)
+    has_quotes = b'"' in block
+    parse = partial(_parse, block, layout, mark, has_quotes)
+    arrays = parse(types)
     if arrays is not None:
         doubtful = [c.index for c in columns if _is_doubtful(arrays[c.index], c, mark, block)]
         if any(types[index] != "O" for index in doubtful):
-            arrays = _parse(block, layout, mark, types | dict.fromkeys(doubtful, "O"))
+            arrays = parse(types | dict.fromkeys(doubtful, "O"))
     if arrays is None:
         return None
     count = len(arrays[columns[0].index])
     empty = _empty_rows(list(arrays.values()))
-    if b'"' in block or empty.any():
+    if has_quotes or empty.any():
         ends = _line_ends(block)
         if len(ends) != count:
             return None
@@ -63,9 +66,12 @@ def _type(column: Column, layout: Layout, mark: str, block: bytes) -> str | None
     return "O"
 
 
-def _parse(block: bytes, layout: Layout, mark: str, types: Types) -> dict[int, NDArray[Any]] | None:
+def _parse(
+    block: bytes, layout: Layout, mark: str, has_quotes: bool, types: Types
+) -> dict[int, NDArray[Any]] | None:
     # With `usecols` pandas overlooks extra fields, so unused cells are cut to a byte instead.
-    dtype: Any = {i: kind for i in range(layout.width + 1) if (kind := types.get(i, "S1"))}
+    widest = max(layout.width, len(layout.rows[0]))
+    dtype: Any = {i: kind for i in range(widest) if (kind := types.get(i, "S1"))}
     missing: Any = {index: MISSING for index, kind in types.items() if kind is None}
     try:
         frame = pd.read_csv(
@@ -73,11 +79,11 @@ def _parse(block: bytes, layout: Layout, mark: str, types: Types) -> dict[int, N
             sep=r"\s+" if layout.sep == SPACES else layout.sep,
             header=None,
             decimal=mark,
-            dtype=dtype,
+            dtype=dtype or None,
             na_values=missing,
             keep_default_na=False,
             skip_blank_lines=False,
-            skipinitialspace=b" " in block,
+            skipinitialspace=b" " in (block if has_quotes else block[:1000]),  # a tenth slower
             low_memory=False,
         )
     except (ValueError, OverflowError):
@@ -113,7 +119,7 @@ def _is_empty(array: NDArray[Any]) -> Mask:
     if array.dtype.kind == "S":
         empty = np.strings.strip(array) == b"" if array.itemsize > 1 else array == b""
     elif array.dtype.kind == "O":
-        empty = np.array([not (isinstance(cell, str) and cell.strip()) for cell in array], bool)
+        empty = pd.isna(array) | np.array([not str(cell).strip() for cell in array], bool)
     else:
         empty = np.isnan(array)
     return empty
@@ -141,7 +147,8 @@ def _line_ends(block: bytes) -> Indices:
 
 
 def _has_remarks(block: bytes) -> bool:
-    if b"`" not in block and (b"#" not in block or (b"\n#" not in block and block[:1] != b"#")):
+    has_comments = b"#" in block and (b"\n#" in block or block.startswith(b"#"))
+    if not has_comments and b"```" not in block[-200:]:
         return False
     return any(map(is_remark, split_lines(block)))
 
