@@ -36,9 +36,8 @@ class Groups:
     @classmethod
     def of_ties(cls, cloud: Cloud) -> "Groups":
         """One group for each distinct x, in order of x."""
-        label = np.zeros(len(cloud), dtype=np.intp)
-        for column in cloud.x:
-            rank = np.unique(column, return_inverse=True)[1]
+        label, *others = (np.unique(column, return_inverse=True)[1] for column in cloud.x)
+        for rank in others:
             label = np.unique(label * len(cloud) + rank, return_inverse=True)[1]
         return cls.of_labels(cloud, label)
 

@@ -159,10 +159,10 @@ class Fit:
 
     def density(self, at: ArrayLike, t: ArrayLike) -> Floats:
         """p(t|x) as (M, len(t))."""
-        targets, t = self._targets(at), values_from(t, "t") - self._conditional.origin
+        targets, t = self._targets(at), values_from(t, "t")
         density = np.empty((len(targets[0]), len(t)))
-        for rows, mixture in self._mixtures(targets):
-            density[rows] = mixture.density(t)
+        for rows, mixture in self._mixtures(targets, t):
+            density[rows] = mixture.density(t - self._t_origin)
         return density
 
     def integral(self, at: ArrayLike) -> Floats:
@@ -177,26 +177,25 @@ class Fit:
 
     def cdf(self, at: ArrayLike, t: ArrayLike) -> Floats:
         """P(target ≤ t | x) as (M, len(t))."""
-        t = values_from(t, "t") - self._conditional.origin
-        return np.reshape(self._read(at, lambda table: table.cdf(t)), (-1, max(1, len(t))))
+        t = values_from(t, "t")
+        found = self._read(at, lambda table: table.cdf(t - self._t_origin), t)
+        return np.reshape(found, (len(found), len(t)))
 
     def quantile(self, at: ArrayLike, q: ArrayLike) -> Floats:
         """The quantiles of p(t|x) as (M, len(q))."""
         q = probabilities_from(q, "a quantile")
-        if not len(q):
-            raise NwplotError("give at least one quantile")
-        found = self._read(at, lambda table: table.quantile(q) + self._conditional.origin)
-        return np.reshape(found, (-1, len(q)))
+        found = self._read(at, lambda table: table.quantile(q) + self._t_origin)
+        return np.reshape(found, (len(found), len(q)))
 
     def hdr(self, at: ArrayLike, level: float = 0.95) -> list[Floats]:
         """Per point, the highest-density region that holds `level`, as (intervals, 2)."""
         probabilities_from(level, "an hdr level")
         regions = self._read(at, lambda table: table.hdr(level))
-        return [intervals + self._conditional.origin for intervals in regions]
+        return [intervals + self._t_origin for intervals in regions]
 
     def modes(self, at: ArrayLike) -> list[Floats]:
         """Per point, the local maxima of p(t|x) that reach 5% of the highest."""
-        return [modes + self._conditional.origin for modes in self._read(at, Table.modes)]
+        return [modes + self._t_origin for modes in self._read(at, Table.modes)]
 
     def prediction(self, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
         """Where a new observation falls, as (lower, upper); NaN where too few rows are near."""
@@ -247,9 +246,10 @@ class Fit:
         bandwidth = self._bandwidth
         return Smoother(bandwidth.aligned(self._cloud), bandwidth.aligned_sigma, self._degree)
 
-    @cached_property
-    def _conditional(self) -> Conditional:
-        return Conditional(self._smoother, self.sigma_t)
+    @property
+    def _t_origin(self) -> float:
+        """Mixtures measure t from here, so that a large offset costs no digits."""
+        return self._smoother.cloud.t_centre
 
     @cached_property
     def _noise(self) -> Noise:
@@ -272,19 +272,24 @@ class Fit:
             last = self._last = np.array(targets), set(needs), local
         return last[2]
 
-    def _mixtures(self, targets: Columns) -> Iterator[Part]:
-        conditional = self._conditional
+    def _mixtures(self, targets: Columns, t: Floats | None = None) -> Iterator[Part]:
+        """`t`, if given, is everywhere that the mixtures will be read."""
+        slope = self._smoother.local_fit(targets).slope if self._degree else None
+        window = (t.min(), t.max()) if t is not None and len(t) else (-np.inf, np.inf)
+        conditional = Conditional(self._smoother, self.sigma_t, targets, slope, window)
         with progress("p(t|x)", len(targets[0])) as advance:
-            for rows, mixture in conditional.mixtures(targets) if len(targets[0]) else ():
+            for rows, mixture in conditional.mixtures() if len(targets[0]) else ():
                 yield rows, mixture
                 advance(len(rows))
 
-    def _read(self, at: ArrayLike, read: Callable[[Table], Floats | list[Floats]]) -> list[Floats]:
+    def _read(
+        self, at: ArrayLike, read: Callable[[Table], Floats | list[Floats]], t: Floats | None = None
+    ) -> list[Floats]:
         """One entry per point, read from tables of p(t|x)."""
         targets = self._targets(at)
         order: list[Indices] = [np.empty(0, dtype=np.intp)]
         found: list[Floats] = []
-        for rows, mixture in self._mixtures(targets):
+        for rows, mixture in self._mixtures(targets, t):
             order.append(rows)
             for _, table in tables(mixture):
                 found.extend(read(table))

@@ -4,6 +4,7 @@ The band is centred on a local quadratic fit at the same σ, which removes the s
 That fit is linear in t, so its variance follows from its weights and the residuals.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from statistics import NormalDist
@@ -18,9 +19,7 @@ from nwplot.stats.kernel.cloud import Columns
 from nwplot.stats.kernel.neighbours import BLOCK_PAIRS, Neighbours, shared_neighbours
 from nwplot.stats.kernel.region import Region
 from nwplot.stats.local import damped_inverse
-from nwplot.stats.search.thinning import thinned
-
-_DRAWS = 4000
+from nwplot.stats.search.thinning import some_of, thinned
 
 
 class _Block(NamedTuple):
@@ -64,33 +63,43 @@ def _blocks(noise: Noise, at: Columns, pairs: int) -> Iterator[_Block]:
             advance(len(centre))
 
 
-def _whole_range(noise: Noise) -> Columns:
-    """Points that stand for everywhere the data are."""
+def _whole_range(noise: Noise) -> tuple[Columns, float]:
+    """Points that stand for everywhere the data are, and how many times as many that takes."""
     cloud, sigma = noise.groups.cloud, noise.smoother.sigma
     if len(sigma) > 1:
-        return thinned(cloud, 1000).x
+        return thinned(cloud, 1000).x, 1.0
     low, step = cloud.limits[0], sigma * noise.smoother.scale / 3
     cells = np.unique(np.round((cloud.x[0] - low) / step))
     between = np.unique(cells[:, None] + np.arange(-2, 3)) * step + low
-    return (np.unique(np.clip(between, *cloud.limits)),)
+    points = np.unique(np.clip(between, *cloud.limits))
+    stretch = np.arange(len(points)) // 64
+    some = points[np.isin(stretch, some_of(stretch[-1] + 1, 32))]
+    return (some,), len(points) / len(some)
 
 
 def _simultaneous_tail(noise: Noise, level: float) -> float:
-    """The pointwise tail at which the whole curve is covered, by a multiplier bootstrap.
+    """The pointwise tail at which the whole curve is covered.
 
-    Blocks of points draw independently, which by Šidák's inequality can only widen the band.
+    Hunter's inequality: each point adds the chance that it leaves the band while the earlier point
+    most like it stays in. With one predictor this is Hotelling's tube formula.
     """
-    random = np.random.default_rng(0)
-    largest = np.zeros(_DRAWS)
-    for block in _blocks(noise, _whole_range(noise), 1 << 20):
+    points, multiple = _whole_range(noise)
+    angles = [np.empty(0)]
+    for block in _blocks(noise, points, BLOCK_PAIRS * len(points) ** 2):
         error = np.linalg.norm(block.loading, axis=1)
         used = (block.support >= LEAST_SUPPORT) & (error > 0)
-        if used.any():
-            unit = block.loading[used] / error[used, None]
-            root = np.linalg.cholesky(unit @ unit.T + 1e-6 * np.eye(len(unit)))
-            draws = root @ random.standard_normal((len(unit), _DRAWS))
-            largest = np.maximum(largest, np.abs(draws).max(axis=0))
-    return min((1 - level) / 2, NormalDist().cdf(-float(np.quantile(largest, level))))
+        unit = block.loading[used] / error[used, None]
+        likeness = np.abs(np.tril(unit @ unit.T, -1)).max(axis=1, initial=0)
+        angles.append(np.where(likeness > 0, np.arccos(likeness.clip(0, 1)), np.inf))
+    angle = np.concatenate(angles)
+
+    def chance_of_a_miss(z: float) -> float:
+        alone = 2 * NormalDist().cdf(-z)
+        return multiple * float(np.minimum(alone, angle / np.pi * np.exp(-(z**2) / 2)).sum())
+
+    critical = np.linspace(0, 9, 9001)
+    enough = bisect_left(critical, True, key=lambda z: chance_of_a_miss(z) <= 1 - level)
+    return min((1 - level) / 2, NormalDist().cdf(-critical[min(enough, 9000)]))
 
 
 def confidence_band(

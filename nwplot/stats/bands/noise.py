@@ -13,7 +13,7 @@ from nwplot.stats.serial import FEWEST_POINTS, serial_noise
 
 # With less support or fewer degrees of freedom than these, a band is left empty.
 LEAST_SUPPORT = 0.25
-LEAST_FREEDOM = 1.5
+LEAST_FREEDOM = 2.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,24 +21,53 @@ _FOURIER_STEP = 0.4  # in σₜ
 
 @dataclass(frozen=True, eq=False)
 class Binned:
-    """A region's observations as charges on a lattice of nodes. t is measured from `origin`."""
+    """A region's observations as charges on a lattice of nodes.
+
+    For degree 1, the slope that the targets have in common is taken out of t beforehand.
+    """
 
     region: Region
+    sigma_t: float
+    t: Floats
     x_axis: Axis
     t_axis: Axis
-    sigma_t: float
-    origin: float
+    t_origin: float
+    slope: Floats | None  # what is left of each target's slope, per σ
+    level: Floats | None  # the height at each target of the line that was taken out
 
     @classmethod
-    def plan(cls, region: Region, x_cell: float, sigma_t: float, origin: float) -> "Binned":
-        """Lay out the lattice, with cells `x_cell` σ wide; nothing is summed yet."""
-        x_axis = Axis.covering(region.cloud.x[0], x_cell * region.sigma[0], _ORDER)
-        t_axis = Axis.covering(region.cloud.t, _T_CELL * sigma_t, _ORDER)
-        return cls(region, x_axis, t_axis, sigma_t, origin)
+    def plan(
+        cls, region: Region, steepness: float, sigma_t: float, t_origin: float, slope: Floats | None
+    ) -> "Binned":
+        """Lay out the lattice, with cells of 2σ / `steepness`; nothing is summed yet."""
+        (x,), t, sigma, level = region.cloud.x, region.cloud.t, region.sigma[0], None
+        if slope is not None:
+            common, start = (slope.min() + slope.max()) / 2, region.box[0, 0]
+            t, t_origin = t - t_origin - common * (x - start) / sigma, 0.0
+            slope, level = slope - common, common * (region.at[0] - start) / sigma
+            # A slope makes t's Gaussian vary along x too.
+            steepness *= max(1, math.hypot(1, np.abs(slope).max() / sigma_t) / 1.2)
+        x_axis = Axis.covering(x, 2 * sigma / steepness, _ORDER)
+        t_axis = Axis.covering(t, _T_CELL * sigma_t, _ORDER)
+        return cls(region, sigma_t, t, x_axis, t_axis, t_origin, slope, level)
 
     @property
     def size(self) -> int:
         return self.x_axis.count * self.t_axis.count * _ORDER**2
+
+    @cached_property
+    def cost(self) -> float:
+        """Rough nanoseconds."""
+        per_target = 60.0 * self.t_axis.count * _ORDER
+        if self.slope is not None:
+            padding = 2 * self._largest_shift(self.slope) + 12 * self.sigma_t
+            span = np.minimum(np.diff(self.t_axis.node_positions()), padding).sum() + padding
+            cells = min(self.x_axis.count, 16 * self.region.sigma[0] / self.x_axis.width)
+            per_target += 2e4 + 8 * cells * _ORDER * span / self.sigma_t
+        return 5e5 + 60 * len(self.t) + 8 * self.size + per_target * len(self.region)
+
+    def _largest_shift(self, slope: Floats) -> float:
+        return float(np.max(np.abs(slope) * self.region.radius))
 
     def _charges(self) -> Floats:
         cloud = self.region.cloud
@@ -45,53 +75,46 @@ class Binned:
         def weights(rows: Rows) -> Floats:
             return np.ones_like(rows, dtype=float) if cloud.weights is None else cloud.weights[rows]
 
-        placement = Placement((self.x_axis, self.t_axis), (cloud.x[0], cloud.t))
+        placement = Placement((self.x_axis, self.t_axis), (cloud.x[0], self.t))
         moments = placement.spread(weights, 1).reshape(self.x_axis.count, -1, _ORDER, _ORDER)
-        charges = np.empty((self.x_axis.count, _ORDER, self.t_axis.count, _ORDER))
+        # Each column of cells turns into rows of nodes in the memory that it already has.
+        charges = moments.reshape(self.x_axis.count, _ORDER, -1, _ORDER)
         for column, out in zip(moments, charges, strict=True):
             out[:] = (to_series(_ORDER).T @ column @ to_series(_ORDER)).transpose(1, 0, 2)
         return charges.reshape(self.x_axis.count * _ORDER, -1)
 
-    def mixtures(self, slope: Floats | None) -> Iterator[tuple[Indices, Mixture]]:
-        """`slope` is per σ, for each of the region's targets; None for degree 0."""
-        region, charges = self.region, self._charges()
-        x = self.x_axis.node_positions()
-        t = self.t_axis.node_positions() + (self.t_axis.start - self.origin)
-        order = np.argsort(region.at[0])
-        sheared = None
-        if slope is not None:
-            sheared = _Sheared(charges, t, self.sigma_t, self._largest_shift(slope))
+    def _kernel(self, targets: Indices) -> tuple[Floats, Floats]:
+        """The nodes' distances from some targets in σ, and their Gaussian weights."""
+        region = self.region
+        at = region.at[0][targets, None] - self.x_axis.start
+        z = (self.x_axis.node_positions() - at) / region.sigma[0]
+        k = -0.5 * z**2
+        # Whole cells stay or go together, since their nodes' charges partly cancel.
+        near = k >= k.max(axis=1, keepdims=True) - region.reach**2 / 2
+        k[~near.reshape(len(z), -1, _ORDER).any(axis=2).repeat(_ORDER, axis=1)] = -np.inf
+        normalise(k)
+        return z, k
+
+    def mixtures(self) -> Iterator[tuple[Indices, Mixture]]:
+        charges, order = self._charges(), np.argsort(self.region.at[0])
+        t = self.t_axis.node_positions() + (self.t_axis.start - self.t_origin)
+        if self.slope is not None:
+            sheared = _Sheared(charges, t, self.sigma_t, self._largest_shift(self.slope))
         for rows in blocks(len(order), 64):
             chosen = order[rows]
-            z = (x - (region.at[0][chosen, None] - self.x_axis.start)) / region.sigma[0]
-            k = -0.5 * z**2
-            # Whole cells stay or go together, since their nodes' charges partly cancel.
-            near = k >= k.max(axis=1, keepdims=True) - region.reach**2 / 2
-            near = near.reshape(len(z), -1, _ORDER).any(axis=2).repeat(_ORDER, axis=1)
-            k[~near] = -np.inf
-            normalise(k)
-            if sheared is None or slope is None:
-                used = np.flatnonzero(near.any(axis=0))
-                weights, centres, sd = k[:, used] @ charges[used], t, self.sigma_t
+            z, k = self._kernel(chosen)
+            if self.slope is None or self.level is None:
+                first, last = np.flatnonzero(k.any(axis=0))[[0, -1]]
+                weights = k[:, first : last + 1] @ charges[first : last + 1]
+                centres, sd = t[None], self.sigma_t
             else:
-                weights = sheared.weights(k, slope[chosen, None] * z)
-                centres, sd = sheared.centres, self.sigma_t / math.sqrt(2)
+                weights = sheared.weights(k, self.slope[chosen, None] * z)
+                centres, sd = (
+                    sheared.centres + self.level[chosen, None],
+                    self.sigma_t / math.sqrt(2),
+                )
             weights /= weights.sum(axis=1, keepdims=True)
-            yield region.targets[chosen], Mixture(weights, centres[None], sd)
-
-    def _largest_shift(self, slope: Floats) -> float:
-        return float(np.max(np.abs(slope) * np.hypot(self.region.nearest, self.region.reach)))
-
-    def cost(self, slope: Floats | None) -> float:
-        """Rough nanoseconds."""
-        per_target = 60.0 * self.t_axis.count * _ORDER
-        if slope is not None:
-            t = self.t_axis.node_positions()
-            span = np.minimum(np.diff(t), 2 * self._largest_shift(slope) + 12 * self.sigma_t).sum()
-            span += 2 * self._largest_shift(slope)
-            cells = min(self.x_axis.count, 16 * self.region.sigma[0] / self.x_axis.width)
-            per_target += 8 * cells * _ORDER * span / self.sigma_t
-        return 5e5 + 60 * len(self.region.cloud) + 8 * self.size + per_target * len(self.region)
+            yield self.region.targets[chosen], Mixture(weights, centres, sd)
 
 
 class _Sheared:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,65 +16,79 @@ from nwplot.stats.local import Smoother
 
 Part = tuple[Indices, Mixture]  # some targets and their mixtures
 
+_FEW_PAIRS = 1 << 19
 _LARGEST_LATTICE = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
 class Conditional:
-    """p(t|x). The mixtures measure t from `origin`, so that a large offset costs no digits."""
+    """p(t|x) at some points. The mixtures measure t from the cloud's `t_centre`."""
 
     smoother: Smoother
     sigma_t: float
+    at: Columns
+    slope: Floats | None  # (M, p), per σ; None for degree 0
+    # Outside these values of t, only the mass on either side has to be right.
+    window: tuple[float, float] = (-math.inf, math.inf)
 
-    @property
-    def origin(self) -> float:
-        return self.smoother.cloud.t_centre
-
-    def mixtures(self, at: Columns) -> Iterator[Part]:
-        smoother = self.smoother
-        region = Region.whole(smoother.cloud, smoother.sigma, at, share=1e-9)
-        slope = smoother.local_fit(at).slope if smoother.degree else None
-        if len(at) > 1 or region.pairs < 1 << 19:
-            yield from self._by_pairs(region, slope)
+    def mixtures(self) -> Iterator[Part]:
+        region = Region.whole(self.smoother.cloud, self.smoother.sigma, self.at, share=1e-9)
+        if len(self.at) > 1 or region.pairs < _FEW_PAIRS:
+            yield from self._by_pairs(region)
             return
-        # The kernel grows steeper with distance, and a slope makes t's Gaussian vary along x too.
-        distance = self._distance(region)
-        steepness = np.where(distance < 5.3, 1, distance / 2.5)
-        if slope is not None:
-            steepness *= np.hypot(1, slope[:, 0] / self.sigma_t) / 1.2
-        halvings = np.ceil(np.log2(steepness)).clip(0)
-        for level in np.unique(halvings):
-            tier = region.only(halvings == level)
-            everywhere = level == 0 and len(tier) > len(region) / 2
-            yield from self._cheapest(tier if everywhere else tier.within_windows(), level, slope)
+        # Beyond this many σ, observations hold little of a target's weight.
+        log_share = self.smoother.log_support(self.at) - math.log(region.cloud.total_weight)
+        distance = np.sqrt(2 * np.maximum(-log_share, 0))
+        # The kernel grows steeper with distance, which takes narrower cells.
+        steepness = np.where(distance < 5.3, 1, 4 ** np.ceil(np.log2(distance / 2.5 + 1) / 2))
+        for targets in self._stretches(steepness):
+            stretch = region.only(targets)
+            everywhere = steepness[targets[0]] == 1 and len(stretch) > len(region) / 2
+            stretch = stretch if everywhere else stretch.within_windows()
+            yield from self._cheapest(stretch, float(steepness[targets[0]]))
 
-    def _distance(self, region: Region) -> Floats:
-        """In σ: beyond this, observations hold little of a target's weight."""
-        cloud = region.cloud
-        log_support = self.smoother.log_support(region.at)
-        return np.sqrt(2 * np.maximum(math.log(cloud.total_weight) - log_support, 0))
+    def _stretches(self, steepness: Floats) -> list[Indices]:
+        """Sets of targets that can share a lattice: of like steepness, and of like slope."""
+        if self.slope is None:
+            return [np.flatnonzero(steepness == value) for value in np.unique(steepness)]
+        order = np.argsort(self.at[0])
+        slope_class = np.round(self.slope[order, 0] / self.sigma_t / 4)
+        changes = (np.diff(steepness[order]) != 0) | (np.diff(slope_class) != 0)
+        return np.split(order, np.flatnonzero(changes) + 1)
 
-    def _cheapest(self, region: Region, halvings: float, slope: Floats | None) -> Iterator[Part]:
-        own_slope = None if slope is None else slope[region.targets, 0]
-        binned = Binned.plan(region, 2 / 2**halvings, self.sigma_t, self.origin)
-        cost = binned.cost(own_slope)
-        fits = binned.size <= _LARGEST_LATTICE and halvings < 30
+    def _cheapest(self, region: Region, steepness: float) -> Iterator[Part]:
+        if region.pairs < _FEW_PAIRS // 8 or steepness > 1e9:
+            yield from self._by_pairs(region)
+            return
+        slope = None if self.slope is None else self.slope[region.targets, 0]
+        origin = self.smoother.cloud.t_centre
+        binned = Binned.plan(self._windowed(region, slope), steepness, self.sigma_t, origin, slope)
+        fits = binned.size <= _LARGEST_LATTICE
         if not fits and len(region) > 8 and region.width.max() > region.reach:
             for half in region.halves():
-                yield from self._cheapest(half, halvings, slope)
-            return
+                yield from self._cheapest(half, steepness)
         # Counting the pairs takes a sort, so it is skipped where binning is cheap anyway.
-        if fits and (
-            cost < 100 * len(region.cloud) or cost < 50 * np.diff(region.windows, axis=0).sum()
+        elif fits and (
+            binned.cost < 100 * len(region.cloud)
+            or binned.cost < 50 * np.diff(region.windows, axis=0).sum()
         ):
-            yield from binned.mixtures(own_slope)
+            yield from binned.mixtures()
         else:
-            yield from self._by_pairs(region, slope)
+            yield from self._by_pairs(self._windowed(region, slope))
 
-    def _by_pairs(self, region: Region, slope: Floats | None) -> Iterator[Part]:
+    def _windowed(self, region: Region, slope: Floats | None) -> Region:
+        """Pile a long tail of t up just outside the window, where it needs few nodes."""
+        margin = 9 * self.sigma_t
+        if slope is not None:
+            margin += float(np.max(np.abs(slope) * region.radius))
+        low, high, t = self.window[0] - margin, self.window[1] + margin, region.cloud.t
+        if low <= t.min() and t.max() <= high:
+            return region
+        return replace(region, cloud=replace(region.cloud, t=np.clip(t, low, high)))
+
+    def _by_pairs(self, region: Region) -> Iterator[Part]:
         for near in shared_neighbours(region, 1 << 17):
-            centres = near.region.cloud.t[near.index] - self.origin
-            if slope is not None:
-                for b, z in zip(slope[near.region.targets].T, near.offsets(), strict=True):
-                    centres = centres - b[:, None] * z
+            centres = near.region.cloud.t[near.index] - self.smoother.cloud.t_centre
+            if self.slope is not None:
+                centres = centres - near.rise(self.slope[near.region.targets])
             yield near.region.targets, Mixture(near.k, centres, self.sigma_t)

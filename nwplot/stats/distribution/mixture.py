@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -53,20 +54,27 @@ class Mixture:
         return np.maximum(density, 0) / self.sd
 
     def lattice_size(self) -> float:
-        """The most numbers that `on_lattice` can return."""
+        """About how many weights `on_lattice` returns."""
         span = float(np.ptp(self.centres)) / self.sd * STEPS_PER_SD
-        return len(self.weights) * (min(span, self.centres.size * 2 * TAIL_STEPS) + 2 * TAIL_STEPS)
+        if span > 8192:
+            stretches = np.unique(np.floor(self._live_centres / (16 * self.sd)))
+            span = min(span, len(stretches) * 3 * TAIL_STEPS)
+        return len(self.weights) * (span + 2 * TAIL_STEPS)
+
+    @cached_property
+    def _live_centres(self) -> Floats:
+        """Weightless components move onto a real one, so that they need no nodes of their own."""
+        size = np.abs(self.weights)
+        if len(self.centres) == 1:
+            size = size.max(axis=0, keepdims=True)
+        return np.where(size > 1e-15, self.centres, self.centres.flat[size.argmax()])
 
     def on_lattice(self) -> "Mixture":
         """The same density, to 1e-6 of its peak, from evenly spaced centres that cover its tails.
 
         The lattice skips long empty stretches of t.
         """
-        # Weightless components move onto a real one, so that they need no nodes of their own.
-        size = np.abs(self.weights)
-        if len(self.centres) == 1:
-            size = size.max(axis=0, keepdims=True)
-        centres = np.where(size > 1e-15, self.centres, self.centres.flat[size.argmax()])
+        centres = self._live_centres
         sd = max(self.sd, float(np.abs(centres).max()) * 1e-13)
         axis = Axis.covering(centres.ravel(), sd / STEPS_PER_SD, 1)
         cells = np.arange(axis.count) if axis.occupied is None else axis.occupied

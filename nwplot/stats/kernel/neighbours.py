@@ -28,6 +28,10 @@ class Neighbours:
         """Per axis, (neighbour − target) / σ."""
         return [z + to[:, None] for z, to in zip(self.from_anchor, self.anchor_offset, strict=True)]
 
+    def rise(self, slope: Floats) -> Floats:
+        """How far each target's plane, with (M, p) slopes per σ, climbs to each neighbour."""
+        return np.asarray(sum(b[:, None] * z for b, z in zip(slope.T, self.offsets(), strict=True)))
+
 
 def normalise(log_weights: Floats) -> Floats:
     """In place, turn each row of logarithms into weights that sum to 1; return the log sums."""

@@ -96,10 +96,15 @@ class Region:
         return distance
 
     @cached_property
+    def radius(self) -> Floats:
+        """One predictor: how far each target's neighbours extend, in σ."""
+        return np.hypot(self.nearest, self.reach)
+
+    @cached_property
     def windows(self) -> tuple[Indices, Indices]:
         """One predictor: the start and stop of each target's neighbours in the sorted cloud."""
         x, at = self.cloud.sorted().x[0], self.at[0]
-        radius = np.hypot(self.nearest, self.reach) * self.sigma[0] * (1 + 1e-14)
+        radius = self.radius * self.sigma[0] * (1 + 1e-14)
         return np.searchsorted(x, at - radius), np.searchsorted(x, at + radius, side="right")
 
     def within_windows(self) -> "Region":

@@ -11,7 +11,8 @@ from nwplot.stats.search.cleaning import far_away, wild, without_copies
 from nwplot.stats.search.correlated import corrected_sigma
 from nwplot.stats.search.criteria import SEARCH_TOLERANCE, cross_validation
 from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.one_predictor import Level, levels
+from nwplot.stats.search.minimise import log_grid
+from nwplot.stats.search.one_predictor import Level, best_on
 from nwplot.stats.search.several_predictors import Space, diagonal_sigma, subsample
 
 # Gains in −2 log-likelihood.
@@ -60,10 +61,11 @@ class _Search:
     def for_mean(self) -> Floats:
         if len(self.extents) > 1:
             return self._several(self.cloud, self.degree)
-        for level in levels(self.cloud, self.extents[0]):
-            sigma, dependence = self._one(level, level.groups, self.degree)
-            if level.resolves(sigma) or len(level.groups) > _FINEST_LEVEL:
-                break
+        level = Level.first(self.cloud, self.extents[0])
+        sigma, dependence = self._one(level, level.groups, level.grid, self.degree)
+        while not level.resolves(sigma) and len(level.groups) < _FINEST_LEVEL:
+            level = level.finer(sigma)
+            sigma, dependence = self._one(level, level.groups, level.grid, self.degree)
         self.level, self.dependence = level, dependence
         if dependence > 1:
             self.remarks.append("corrected for serially correlated noise")
@@ -84,7 +86,8 @@ class _Search:
         if self.level is None:
             wanted, dependence = self._several(sizes, 0), 1.0
         else:
-            one, dependence = self._one(self.level, groups, 0)
+            grid = log_grid(min(self.level.grid[0], sigma[0] / 4), sigma[0], 1)
+            one, dependence = self._one(self.level, groups, grid, 0)
             wanted, groups = np.array([one]), _predicted(self.level, groups)
         narrower = np.where(wanted < sigma / 2, wanted, sigma)
         gain = cross_validation(groups, sigma, 0) - cross_validation(groups, narrower, 0)
@@ -93,10 +96,10 @@ class _Search:
         self.remarks.append("narrowed to follow the changing spread")
         return narrower
 
-    def _one(self, level: Level, groups: Groups, degree: int) -> tuple[float, float]:
-        sigma = level.best(cross_validation, _predicted(level, groups), degree)
+    def _one(self, level: Level, groups: Groups, grid: Floats, degree: int) -> tuple[float, float]:
+        sigma = best_on(grid, cross_validation, _predicted(level, groups), degree)
         series = Groups.of_rows(Groups.of_ties(groups.cloud).cloud)
-        corrected = corrected_sigma(series, sigma, level.grid, degree)
+        corrected = corrected_sigma(series, sigma, grid, degree)
         if corrected is None:
             return sigma, 1.0
         return corrected.sigma, (1 + corrected.noise.rho) / (1 - corrected.noise.rho)

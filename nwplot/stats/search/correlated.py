@@ -1,6 +1,8 @@
 """The bandwidth under serially correlated noise, which cross-validation mistakes for signal."""
 
 import math
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,33 +26,40 @@ def corrected_sigma(series: Groups, sigma_cv: float, grid: Floats, degree: int) 
     """
     if len(series) < FEWEST_POINTS:
         return None
-    x, root_weight = series.cloud.x[0], np.sqrt(series.weight)
+    smoothing, x = _Smoothing(series, degree), series.cloud.x[0]
+    # The noise is read from a pilot fit: a smooth one, or failing that one that follows fast waves.
+    for points in dict.fromkeys([int(np.clip(len(series) / 25, 3, 20)), 3]):
+        pilot = float(np.median(x[points:] - x[:-points]))
+        noise = serial_noise(smoothing.fitted(pilot)[0], points)
+        if noise is not None:
+            sigma = global_minimum(partial(smoothing.risk, noise), grid)
+            if sigma > sigma_cv and smoothing.predicts_as_well(noise, sigma, sigma_cv):
+                return Corrected(sigma, noise)
+    return None
 
-    def fitted(sigma: float) -> tuple[Floats, Floats]:
-        residual, leverage = series.fitted(np.array([sigma]), degree, SEARCH_TOLERANCE)
-        return residual * root_weight, leverage
 
-    def risk(sigma: float, noise: Serial) -> float:
-        residual, leverage = fitted(sigma)
+@dataclass(frozen=True, eq=False)
+class _Smoothing:
+    series: Groups
+    degree: int
+
+    def fitted(self, sigma: float) -> tuple[Floats, Floats]:
+        residual, leverage = self.series.fitted(np.array([sigma]), self.degree, SEARCH_TOLERANCE)
+        return residual * np.sqrt(self.series.weight), leverage
+
+    def risk(self, noise: Serial, sigma: float) -> float:
+        residual, leverage = self.fitted(sigma)
         shared = noise.overlap(1 / (math.sqrt(2 * math.pi) * leverage))
-        return float(
-            residual @ residual / noise.variance + 2 * np.minimum(leverage * shared, 1).sum()
-        )
+        freedom = np.minimum(leverage * shared, 1).sum()
+        return float(residual @ residual / noise.variance + 2 * freedom)
 
-    points = int(np.clip(len(series) / 25, 3, 20))
-    noise = serial_noise(fitted(float(np.median(x[points:] - x[:-points])))[0], points)
-    if noise is None:
-        return None
-    sigma = global_minimum(lambda sigma: risk(sigma, noise), grid)
-    if sigma <= sigma_cv:
-        return None
-    # A fast wave also leaves correlated residuals. But then following it predicts a left-out point
-    # better than a smooth curve plus the neighbours' noise does.
-    residual = fitted(sigma)[0]
-    with_noise = residual[1:-1] - noise.rho / (1 + noise.rho**2) * (residual[2:] + residual[:-2])
-    following = (series.left_out(np.array([sigma_cv]), degree, SEARCH_TOLERANCE)[0] * root_weight)[
-        1:-1
-    ]
-    if with_noise @ with_noise > 1.04 * (following @ following):
-        return None
-    return Corrected(sigma, noise)
+    def predicts_as_well(self, noise: Serial, sigma: float, sigma_cv: float) -> bool:
+        """Whether a smooth curve plus its neighbours' noise predicts a point as well as `cv` does.
+
+        A fast wave also leaves correlated residuals, but following it predicts better.
+        """
+        residual = self.fitted(sigma)[0]
+        neighbours = noise.rho / (1 + noise.rho**2) * (residual[2:] + residual[:-2])
+        following = self.series.left_out(np.array([sigma_cv]), self.degree, SEARCH_TOLERANCE)[0]
+        following_error = self.series.weight[1:-1] @ following[1:-1] ** 2
+        return bool(np.sum((residual[1:-1] - neighbours) ** 2) <= 1.04 * following_error)

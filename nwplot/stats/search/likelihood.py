@@ -49,8 +49,7 @@ class Likelihood:
             self._tied[rows] = np.vecdot(k, tied)
             k[tied] = 0
             if slope is not None:
-                for b, z in zip(slope[targets].T, near.offsets(), strict=True):
-                    distance -= b[:, None] * z
+                distance -= near.rise(slope[targets])
             place = (
                 np.log(np.clip(np.abs(distance) / shortest, 1, 16 * bounds[1] / shortest)) / step
             )

@@ -1,6 +1,5 @@
 """The search over one σ, on cells that are refined until they cannot affect the answer."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,60 +9,79 @@ from nwplot.stats.groups import EXACT_ROWS, Groups
 from nwplot.stats.kernel.cloud import Cloud
 from nwplot.stats.search.criteria import MeanCriterion
 from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.minimise import global_minimum
+from nwplot.stats.search.minimise import global_minimum, log_grid
 
 _FIRST_CELLS = 4096
-_REFINEMENT = 16
+_CELLS_PER_SIGMA = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Level:
+    """The rows in cells of one width, and the values of σ to try on them."""
+
+    cloud: Cloud
+    extent: Extent
     groups: Groups
     width: float  # of a cell; 0 where the groups are exact
     grid: Floats
 
+    @classmethod
+    def first(cls, cloud: Cloud, extent: Extent) -> "Level":
+        if len(cloud) > EXACT_ROWS:
+            groups, width = _cells(cloud, extent, extent.bulk / _FIRST_CELLS)
+        else:
+            groups, width = Groups.exact(cloud), 0.0
+        # Few points make a ragged criterion, and a cheap one.
+        grid = extent.grid(max(width, extent.bounds[0]), 4 if len(groups) < 400 else 1.5)
+        return cls(cloud, extent, groups, width, grid)
+
+    def finer(self, sigma: float) -> "Level":
+        """The next level, for the values of σ that this one cannot judge; `sigma` was its best."""
+        settled = 1.5 * self.width < sigma < _CELLS_PER_SIGMA * self.width
+        factor = 4 if settled else 16
+        if len(self.groups) * factor > 2 * len(self.cloud):
+            groups, width = Groups.of_ties(self.cloud), 0.0
+        else:
+            groups, width = _cells(self.cloud, self.extent, self.width / factor)
+        high = 2 * _CELLS_PER_SIGMA * self.width
+        low = min(sigma / 2 if settled else max(width, self.extent.bounds[0]), high / 4)
+        return Level(self.cloud, self.extent, groups, width, log_grid(low, high, 1))
+
     def resolves(self, sigma: float) -> bool:
-        return sigma >= 6 * self.width
+        return sigma >= _CELLS_PER_SIGMA * self.width
 
-    def best(self, criterion: MeanCriterion, groups: Groups, degree: int) -> float:
-        return global_minimum(lambda sigma: criterion(groups, np.array([sigma]), degree), self.grid)
-
-
-def levels(cloud: Cloud, extent: Extent) -> Iterator[Level]:
-    """Ever finer groupings, of which the last is exact."""
-    width = extent.bulk / _FIRST_CELLS
-    while len(cloud) > EXACT_ROWS:
-        groups = Groups.of_cells(cloud, np.array([width]))
-        if len(groups) == extent.distinct:
-            break
-        yield Level(groups, width, extent.grid(max(width / 2, extent.bounds[0]), 1.5))
-        width /= _REFINEMENT
-        if len(groups) * _REFINEMENT > 2 * len(cloud):
-            groups = Groups.of_ties(cloud)
-            break
-    else:
-        groups = Groups.exact(cloud)
-    # Few points make a ragged criterion, and a cheap one.
-    yield Level(groups, 0.0, extent.grid(extent.bounds[0], 4 if len(groups) < 400 else 1.5))
+    def hides_detail(self) -> bool:
+        """Whether t follows x even inside the cells, so that a far smaller σ might do better."""
+        if not self.width:
+            return False
+        plain, coarse = self.cloud, self.groups
+        if plain.weights is not None:
+            plain = Cloud(plain.x, plain.t)
+            coarse = Groups.of_labels(plain, coarse.label)
+        fine = Groups.of_cells(plain, np.array([self.width / 16]))
+        between, within = len(fine) - len(coarse), len(plain) - len(fine)
+        if not between or not within:
+            return bool(between)
+        noise = fine.scatter.sum() / within
+        threshold = 1.5 + 5 * np.sqrt(2 / between + 2 / within)
+        return bool((coarse.scatter.sum() - fine.scatter.sum()) / between > threshold * noise)
 
 
-def _varies_within(cloud: Cloud, level: Level) -> bool:
-    """Whether t follows x even inside the cells, so that a far smaller σ might do better."""
-    coarse, fine = level.groups, Groups.of_cells(cloud, np.array([level.width / 32]))
-    between, within = len(fine) - len(coarse), len(cloud) - len(fine)
-    if not between or not within:
-        return bool(between)
-    noise = fine.scatter.sum() / within
-    threshold = 1.2 + 5 * np.sqrt(2 / between + 2 / within)
-    return bool((coarse.scatter.sum() - fine.scatter.sum()) / between > threshold * noise)
+def _cells(cloud: Cloud, extent: Extent, width: float) -> tuple[Groups, float]:
+    groups = Groups.of_cells(cloud, np.array([width]))
+    return groups, 0.0 if len(groups) == extent.distinct else width
+
+
+def best_on(grid: Floats, criterion: MeanCriterion, groups: Groups, degree: int) -> float:
+    return global_minimum(lambda sigma: criterion(groups, np.array([sigma]), degree), grid)
 
 
 def global_sigma(criterion: MeanCriterion, cloud: Cloud, extent: Extent, degree: int) -> float:
     """The criterion's global minimum."""
-    for level in levels(cloud, extent):
-        if level.width and _varies_within(cloud, level):
-            continue
-        sigma = level.best(criterion, level.groups, degree)
-        if level.resolves(sigma):
-            break
+    level = Level.first(cloud, extent)
+    sigma = best_on(level.grid, criterion, level.groups, degree)
+    while not level.resolves(sigma) or level.hides_detail():
+        level = level.finer(sigma)
+        rivals = [best_on(level.grid, criterion, level.groups, degree), sigma]
+        sigma = min(rivals, key=lambda rival: criterion(level.groups, np.array([rival]), degree))
     return sigma
