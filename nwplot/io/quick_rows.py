@@ -119,7 +119,7 @@ def _is_empty(array: NDArray[Any]) -> Mask:
     if array.dtype.kind == "S":
         empty = np.strings.strip(array) == b"" if array.itemsize > 1 else array == b""
     elif array.dtype.kind == "O":
-        empty = pd.isna(array) | np.array([not str(cell).strip() for cell in array], bool)
+        empty = np.array([pd.isna(cell) or not str(cell).strip() for cell in array], bool)
     else:
         empty = np.isnan(array)
     return empty
