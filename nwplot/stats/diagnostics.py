@@ -10,11 +10,12 @@ from nwplot.arrays import Floats
 from nwplot.stats.bandwidth import Bandwidth
 from nwplot.stats.groups import Groups
 from nwplot.stats.kernel.cloud import Cloud
-from nwplot.stats.local import Smoother
+from nwplot.stats.residuals import Residuals
 from nwplot.stats.search.choice import Choice
 from nwplot.stats.search.criteria import corrected_aic, cross_validation
 from nwplot.stats.search.density_cv import DensitySearch
 from nwplot.stats.search.extent import Extent
+from nwplot.stats.search.several_predictors import subsample
 
 
 class Diagnostics(NamedTuple):
@@ -28,12 +29,11 @@ class Criterion(NamedTuple):
     curves: list[tuple[Floats, Floats]]  # per predictor: values of σ, and the criterion at each
 
 
-def diagnose(smoother: Smoother) -> Diagnostics:
-    groups = Groups.at_scale(smoother.cloud, smoother.sigma)
-    freedom = float(groups.fitted(smoother.sigma, smoother.degree)[1].sum())
+def diagnose(residuals: Residuals) -> Diagnostics:
+    groups, freedom = residuals.groups, residuals.degrees_of_freedom()
     if groups.rows < 2:
         return Diagnostics(math.nan, math.nan, freedom)
-    squares = groups.squares(*groups.left_out(smoother.sigma, smoother.degree))
+    squares = groups.squares(*residuals.values)
     r2 = 1 - squares / groups.total_squares if groups.total_squares else math.nan
     return Diagnostics(squares / groups.cloud.total_weight, r2, freedom)
 
@@ -44,11 +44,15 @@ def _scorer(choice: Choice, cloud: Cloud, degree: int) -> tuple[str, Callable[[B
         return "leave-one-out −log p(t|x)", lambda bandwidth: search.criterion(bandwidth.value)
     chosen = choice.bandwidth
     scale = chosen.sigmas / (8 if len(cloud.x) == 1 else 1)
-    groups = Groups.at_scale(cloud, scale if not chosen.is_full else _narrowest(chosen))
+    # With three or more predictors the curve, like the search, is that of a subsample.
+    some = subsample(cloud) if len(cloud.x) > 2 else cloud
+    widening = (len(cloud) / len(some)) ** (1 / (np.sum(scale < np.ptp(cloud.limits, axis=0)) + 4))
+    groups = Groups.at_scale(some, _narrowest(chosen) if chosen.is_full else scale)
     log_variance = math.log((groups.total_squares or 1) / groups.cloud.total_weight)
 
     def score(bandwidth: Bandwidth) -> float:
-        aligned, sigma = groups.moved_to(bandwidth.aligned(groups.cloud)), bandwidth.aligned_sigma
+        aligned = groups.moved_to(bandwidth.aligned(groups.cloud))
+        sigma = bandwidth.aligned_sigma * widening
         if choice.rule == "aicc":
             return corrected_aic(aligned, sigma, degree) / groups.rows + log_variance
         return math.exp(cross_validation(aligned, sigma, degree) / groups.rows + log_variance)

@@ -11,9 +11,8 @@ from nwplot.errors import NwplotError
 from nwplot.report import progress
 from nwplot.sample import Sample
 from nwplot.stats.arguments import points_from, probabilities_from, sample_from, values_from
-from nwplot.stats.bands.confidence import confidence_band
+from nwplot.stats.bands.confidence import Confidence
 from nwplot.stats.bands.noise import Noise
-from nwplot.stats.bands.prediction import prediction_half_width
 from nwplot.stats.bandwidth import LARGEST_RATIO, RULES, Bandwidth, SigmaLike, read_sigma
 from nwplot.stats.diagnostics import Criterion, Diagnostics, criterion_of, diagnose
 from nwplot.stats.distribution.conditional import Conditional, Part
@@ -22,6 +21,7 @@ from nwplot.stats.kernel.cloud import Cloud, Columns, blocks
 from nwplot.stats.kernel.neighbours import BLOCK_PAIRS, weigh
 from nwplot.stats.kernel.region import Region
 from nwplot.stats.local import LocalFit, Smoother
+from nwplot.stats.residuals import Residuals
 from nwplot.stats.search.choice import Choice, choose
 from nwplot.stats.search.sigma_t import read_sigma_t, settle_sigma_t
 
@@ -200,7 +200,7 @@ class Fit:
     def prediction(self, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
         """Where a new observation falls, as (lower, upper); NaN where too few rows are near."""
         probabilities_from(level, "level")
-        half_width = prediction_half_width(self._noise, self._targets(at), level)
+        half_width = self._noise.near(self._targets(at)).half_width((1 - level) / 2, "prediction")
         mean = self.mean(at)
         return mean - half_width, mean + half_width
 
@@ -209,13 +209,13 @@ class Fit:
     ) -> tuple[Floats, Floats]:
         """Where the true mean lies, as (lower, upper); NaN where too few rows are near."""
         probabilities_from(level, "level")
-        centre, half_width = confidence_band(self._noise, self._targets(at), level, simultaneous)
+        centre, half_width = Confidence(self._noise).band(self._targets(at), level, simultaneous)
         return centre - half_width, centre + half_width
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
         """The leave-one-out error and R², and the effective degrees of freedom."""
-        return diagnose(self._smoother)
+        return diagnose(self._residuals)
 
     def criterion(self) -> Criterion:
         """The rule's criterion against each predictor's σ, the others held at their choice."""
@@ -253,7 +253,11 @@ class Fit:
 
     @cached_property
     def _noise(self) -> Noise:
-        return Noise(self._smoother)
+        return Noise(self._residuals)
+
+    @cached_property
+    def _residuals(self) -> Residuals:
+        return Residuals(self._smoother)
 
     def _targets(self, at: ArrayLike) -> Columns:
         points = points_from(at, self._sample)

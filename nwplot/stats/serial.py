@@ -43,6 +43,7 @@ def serial_noise(residual: Floats, width: float) -> Serial | None:
     # Where the noise level changes, the loud stretches alone carry the evidence.
     squares = (residual / np.abs(residual).max()) ** 2
     evidence = count * min(1, squares.mean() ** 2 / (np.mean(squares[1:] * squares[:-1]) + 1e-300))
-    if rhos[best] * np.sqrt(evidence) < 2.5:
+    # The bar is low because a correlation found by chance is small, and so does little harm.
+    if rhos[best] * np.sqrt(evidence) < 1.5:
         return None
     return Serial(float(np.exp(level[best])), float(rhos[best]))

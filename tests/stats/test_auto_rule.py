@@ -70,3 +70,15 @@ def test_bands_are_empty_far_from_data_and_say_why(caplog):
         assert lower[0] < upper[0]
         assert np.isnan([lower[1], upper[1]]).all()
     assert caplog.text.count("too few observations") == 2
+
+
+def test_bands_and_diagnostics_from_held_out_rows():
+    random = np.random.default_rng(0)
+    x, fresh = random.random((2, 15_000, 3))
+    t, fresh_t = (z[:, 0] + random.normal(0, 0.1 + 0.1 * z[:, 1]) for z in (x, fresh))
+    fit = nwplot.fit(x, t, 0.08, degree=1)
+    lower, upper = fit.prediction(fresh[:2000])
+    assert 0.93 <= np.mean((lower < fresh_t[:2000]) & (fresh_t[:2000] < upper)) <= 0.97
+    lower, upper = fit.confidence(fresh[:100])
+    assert np.mean((lower < fresh[:100, 0]) & (fresh[:100, 0] < upper)) >= 0.9
+    assert fit.diagnostics.loo_mse == pytest.approx(0.07 / 3, rel=0.1)

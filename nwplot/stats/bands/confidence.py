@@ -1,9 +1,10 @@
 """Where the true mean lies.
 
 The band is centred on a local quadratic fit at the same σ, which removes the smoothing bias.
-That fit is linear in t, so its variance follows from its weights and the residuals.
+That fit is linear in t, so its variance follows from its weights and the local noise.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
@@ -14,20 +15,84 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.report import progress
-from nwplot.stats.bands.noise import LEAST_SUPPORT, Noise, half_width
+from nwplot.stats.bands.noise import Noise
+from nwplot.stats.groups import Groups
 from nwplot.stats.kernel.cloud import Columns
 from nwplot.stats.kernel.neighbours import BLOCK_PAIRS, Neighbours, shared_neighbours
 from nwplot.stats.kernel.region import Region
 from nwplot.stats.local import damped_inverse
-from nwplot.stats.search.thinning import some_of, thinned
+from nwplot.stats.thinning import some_of, thinned
 
 
 class _Block(NamedTuple):
     targets: Indices
     centre: Floats
-    support: Floats
-    loading: Floats  # (M, K): each group's contribution to the centre's standard error
-    freedom: Floats
+    loading: Floats  # (M, K): each group's part in the centre's error, for noise of sd 1
+
+
+class Confidence:
+    def __init__(self, noise: Noise) -> None:
+        residuals = noise.residuals
+        self._noise, self._smoother = noise, residuals.smoother
+        sampled = residuals.is_sampled
+        self._groups = Groups.of_rows(self._smoother.cloud) if sampled else residuals.groups
+
+    def band(self, at: Columns, level: float, simultaneous: bool) -> tuple[Floats, Floats]:
+        """The band's centre and half-width."""
+        centre, error = np.empty((2, len(at[0])))
+        for block in self._blocks(at, BLOCK_PAIRS) if len(centre) else ():
+            centre[block.targets] = block.centre
+            error[block.targets] = np.linalg.norm(block.loading, axis=1)
+        tail = self._simultaneous_tail(level) if simultaneous else (1 - level) / 2
+        error *= math.sqrt(self._noise.dependence)
+        return centre, error * self._noise.near(at).half_width(tail, "confidence")
+
+    def _blocks(self, at: Columns, pairs: int) -> Iterator[_Block]:
+        groups, cloud = self._groups, self._groups.cloud
+        region = Region.whole(cloud, self._smoother.sigma, at, share=1e-5)
+        error, t = np.sqrt(groups.row_weight / groups.weight), cloud.t - cloud.t_centre
+        with progress("confidence band", len(region)) as advance:
+            for near in shared_neighbours(region, pairs):
+                rows = near.region.cloud.rows(near.index[0])
+                weights = _quadratic_weights(near, self._smoother.scale)
+                centre = weights @ t[rows] + cloud.t_centre
+                yield _Block(near.region.targets, centre, weights * error[rows])
+                advance(len(centre))
+
+    def _whole_range(self) -> tuple[Columns, float]:
+        """Points that stand for everywhere the data are, and how many times as many that takes."""
+        cloud, sigma = self._groups.cloud, self._smoother.sigma
+        if len(sigma) > 1:
+            return thinned(cloud, 1000).x, 1.0
+        low, step = cloud.limits[0], sigma * self._smoother.scale / 3
+        cells = np.unique(np.round((cloud.x[0] - low) / step))
+        between = np.unique(cells[:, None] + np.arange(-2, 3)) * step + low
+        points = np.unique(np.clip(between, *cloud.limits))
+        stretch = np.arange(len(points)) // 64
+        some = points[np.isin(stretch, some_of(stretch[-1] + 1, 32))]
+        return (some,), len(points) / len(some)
+
+    def _simultaneous_tail(self, level: float) -> float:
+        """The pointwise tail at which the whole curve is covered.
+
+        Hunter's inequality: each point adds the chance that it leaves the band while the earlier
+        point most like it stays in. With one predictor this is Hotelling's tube formula.
+        """
+        points, multiple = self._whole_range()
+        angles, shown = [np.empty(0)], ~np.isnan(self._noise.near(points).freedom)
+        for block in self._blocks(points, BLOCK_PAIRS * min(len(points), 2) ** 2):
+            unit = block.loading[shown[block.targets]]
+            unit /= np.linalg.norm(unit, axis=1, keepdims=True)
+            likeness = np.abs(np.tril(unit @ unit.T, -1)).max(axis=1, initial=0)
+            angles.append(np.where(likeness > 0, np.arccos(likeness.clip(0, 1)), np.inf))
+        angle = np.concatenate(angles)
+
+        def is_enough(z: float) -> bool:
+            misses = np.minimum(2 * NormalDist().cdf(-z), angle / np.pi * math.exp(-(z**2) / 2))
+            return bool(multiple * misses.sum() <= 1 - level)
+
+        thousandths = bisect_left(range(8000), True, key=lambda z: is_enough(z / 1000))
+        return min((1 - level) / 2, NormalDist().cdf(-thousandths / 1000))
 
 
 def _quadratic_weights(near: Neighbours, scale: Floats) -> Floats:
@@ -41,75 +106,3 @@ def _quadratic_weights(near: Neighbours, scale: Floats) -> Floats:
     weighted = design * near.k[:, None]
     inverse = damped_inverse(weighted @ design.swapaxes(1, 2), np.ones(design.shape[1]))
     return np.asarray(near.k - ((inverse @ means).swapaxes(1, 2) @ weighted)[:, 0])
-
-
-def _blocks(noise: Noise, at: Columns, pairs: int) -> Iterator[_Block]:
-    groups, smoother = noise.groups, noise.smoother
-    region = Region.whole(groups.cloud, smoother.sigma, at, share=1e-5)
-    rows_in_group = groups.weight / groups.row_weight
-    error = np.sqrt(noise.variance / rows_in_group * noise.dependence)
-    with progress("confidence band", len(region)) as advance:
-        for near in shared_neighbours(region, pairs):
-            rows = near.region.cloud.rows(near.index[0])
-            weights = _quadratic_weights(near, smoother.scale)
-            # Satterthwaite's degrees of freedom for a weighted sum of squared residuals.
-            shares = weights**2 / rows_in_group[rows]
-            freedom = shares.sum(axis=1) ** 2 / (shares**2 @ (1 / rows_in_group[rows]))
-            centre = (
-                weights @ (groups.cloud.t[rows] - groups.cloud.t_centre) + groups.cloud.t_centre
-            )
-            support = np.exp(np.maximum(near.log_support, -100))
-            yield _Block(near.region.targets, centre, support, weights * error[rows], freedom)
-            advance(len(centre))
-
-
-def _whole_range(noise: Noise) -> tuple[Columns, float]:
-    """Points that stand for everywhere the data are, and how many times as many that takes."""
-    cloud, sigma = noise.groups.cloud, noise.smoother.sigma
-    if len(sigma) > 1:
-        return thinned(cloud, 1000).x, 1.0
-    low, step = cloud.limits[0], sigma * noise.smoother.scale / 3
-    cells = np.unique(np.round((cloud.x[0] - low) / step))
-    between = np.unique(cells[:, None] + np.arange(-2, 3)) * step + low
-    points = np.unique(np.clip(between, *cloud.limits))
-    stretch = np.arange(len(points)) // 64
-    some = points[np.isin(stretch, some_of(stretch[-1] + 1, 32))]
-    return (some,), len(points) / len(some)
-
-
-def _simultaneous_tail(noise: Noise, level: float) -> float:
-    """The pointwise tail at which the whole curve is covered.
-
-    Hunter's inequality: each point adds the chance that it leaves the band while the earlier point
-    most like it stays in. With one predictor this is Hotelling's tube formula.
-    """
-    points, multiple = _whole_range(noise)
-    angles = [np.empty(0)]
-    for block in _blocks(noise, points, BLOCK_PAIRS * len(points) ** 2):
-        error = np.linalg.norm(block.loading, axis=1)
-        used = (block.support >= LEAST_SUPPORT) & (error > 0)
-        unit = block.loading[used] / error[used, None]
-        likeness = np.abs(np.tril(unit @ unit.T, -1)).max(axis=1, initial=0)
-        angles.append(np.where(likeness > 0, np.arccos(likeness.clip(0, 1)), np.inf))
-    angle = np.concatenate(angles)
-
-    def chance_of_a_miss(z: float) -> float:
-        alone = 2 * NormalDist().cdf(-z)
-        return multiple * float(np.minimum(alone, angle / np.pi * np.exp(-(z**2) / 2)).sum())
-
-    critical = np.linspace(0, 9, 9001)
-    enough = bisect_left(critical, True, key=lambda z: chance_of_a_miss(z) <= 1 - level)
-    return min((1 - level) / 2, NormalDist().cdf(-critical[min(enough, 9000)]))
-
-
-def confidence_band(
-    noise: Noise, at: Columns, level: float, simultaneous: bool
-) -> tuple[Floats, Floats]:
-    """The band's centre and half-width."""
-    centre, variance, freedom, support = np.empty((4, len(at[0])))
-    for block in _blocks(noise, at, BLOCK_PAIRS) if len(centre) else ():
-        centre[block.targets], support[block.targets] = block.centre, block.support
-        variance[block.targets] = np.vecdot(block.loading, block.loading)
-        freedom[block.targets] = block.freedom
-    tail = _simultaneous_tail(noise, level) if simultaneous else (1 - level) / 2
-    return centre, half_width(variance, freedom, support, tail, "confidence")

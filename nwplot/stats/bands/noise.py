@@ -1,50 +1,69 @@
-"""The residuals that both kinds of band are built on, and the step from variance to width."""
+"""The local size of the noise, which is all that a prediction band needs."""
 
-from dataclasses import dataclass
+import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.report import log
-from nwplot.stats.groups import Groups
+from nwplot.stats.kernel.cloud import Cloud, Columns
 from nwplot.stats.local import Smoother
+from nwplot.stats.residuals import Residuals
 from nwplot.stats.serial import FEWEST_POINTS, serial_noise
 
-# With less support or fewer degrees of freedom than these, a band is left empty.
-LEAST_SUPPORT = 0.25
-LEAST_FREEDOM = 2.0
+# With less support or fewer rows in reach than these, a band is left empty.
+_LEAST_SUPPORT = 0.25
+_FEWEST_ROWS = 3.0
+# A variance takes more rows to estimate than a mean does, so its window is wider.
+_WIDENING = 1.5
 
 
-@dataclass(frozen=True, eq=False)
+class LocalNoise(NamedTuple):
+    sd: Floats  # the local root mean square of the residuals
+    freedom: Floats  # its degrees of freedom; NaN where too few rows are in reach
+
+    def half_width(self, tail: float, band: str) -> Floats:
+        """The sd times Student's quantile for the upper `tail`."""
+        from scipy.special import stdtrit
+
+        if np.isnan(self.freedom).any():
+            log.warning("the %s band is left empty where too few observations are in reach", band)
+        return np.asarray(-stdtrit(self.freedom, tail) * self.sd, dtype=float)
+
+
 class Noise:
-    smoother: Smoother
+    def __init__(self, residuals: Residuals) -> None:
+        self.residuals = residuals
+        residual, scatter = residuals.values
+        self._squares = residual**2 + scatter / residuals.groups.weight
 
-    @cached_property
-    def groups(self) -> Groups:
-        return Groups.at_scale(self.smoother.cloud, self.smoother.sigma)
-
-    @cached_property
-    def _residuals(self) -> tuple[Floats, Floats]:
-        if self.groups.rows < 2:
-            return np.zeros(1), np.zeros(1)
-        return self.groups.left_out(self.smoother.sigma, self.smoother.degree)
-
-    @cached_property
-    def variance(self) -> Floats:
-        """Per group, the mean square of its rows' residuals."""
-        residual, scatter = self._residuals
-        return residual**2 + scatter / self.groups.weight
+    def near(self, at: Columns) -> LocalNoise:
+        groups, smoother = self.residuals.groups, self.residuals.smoother
+        sigma = smoother.sigma * _WIDENING
+        # Where only a sample has residuals, the window grows to hold as many as all rows would.
+        window = sigma * (len(smoother.cloud) / groups.rows) ** (1 / len(sigma))
+        x, weight = groups.cloud.x, groups.weight
+        local = Smoother(Cloud(x, self._squares, weight), window, 0).local_fit(at)
+        log_support = local.moments.log_support
+        squared = Smoother(Cloud(x, weight, weight * groups.row_weight), window / math.sqrt(2), 0)
+        # (Σg)² / Σg² is the number of rows that the local variance rests on.
+        rows = np.exp(np.minimum(2 * log_support - squared.log_support(at), 50))
+        if self.residuals.is_sampled:
+            log_support = Smoother(smoother.cloud, sigma, 0).log_support(at)
+        enough = (log_support >= math.log(_LEAST_SUPPORT)) & (rows >= _FEWEST_ROWS)
+        return LocalNoise(np.sqrt(np.maximum(local.mean, 0)), np.where(enough, rows, np.nan))
 
     @cached_property
     def dependence(self) -> float:
         """The factor by which correlated noise raises the variance of a local mean."""
-        groups, sigma = self.groups, self.smoother.sigma
+        groups, sigma = self.residuals.groups, self.residuals.smoother.sigma
         if len(sigma) > 1:
             return 1.0
         x, place = np.unique(groups.cloud.x[0], return_inverse=True)
-        totals = np.bincount(place, groups.weight * self._residuals[0]).astype(float)
-        if_independent = groups.weight * groups.row_weight @ self.variance / len(x)
+        totals = np.bincount(place, groups.weight * self.residuals.values[0]).astype(float)
+        if_independent = groups.weight * groups.row_weight @ self._squares / len(x)
         if len(x) < FEWEST_POINTS or not if_independent:
             return 1.0
         width = np.median(np.searchsorted(x, x + sigma / 2) - np.searchsorted(x, x - sigma / 2))
@@ -54,18 +73,3 @@ class Noise:
         # Correlation that is over within one group shows as groups that stray too far.
         excess = float(np.mean(totals**2) / if_independent)
         return excess if excess > 1 + 4 * np.sqrt(2 / len(x)) else 1.0
-
-
-def half_width(
-    variance: Floats, freedom: Floats, support: Floats, tail: float, band: str
-) -> Floats:
-    """Student's quantile for the upper `tail` times the deviation; NaN where data are too few."""
-    from scipy.special import stdtrit
-
-    enough = (support >= LEAST_SUPPORT) & (freedom >= LEAST_FREEDOM)
-    if not enough.all():
-        log.warning(
-            "the %s band is left empty where too few observations are in reach to estimate it", band
-        )
-    width = -stdtrit(np.maximum(freedom, LEAST_FREEDOM), tail) * np.sqrt(np.maximum(variance, 0))
-    return np.where(enough, width, np.nan)

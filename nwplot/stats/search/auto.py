@@ -7,7 +7,8 @@ import numpy as np
 from nwplot.arrays import Floats, Mask
 from nwplot.stats.groups import EXACT_ROWS, Groups
 from nwplot.stats.kernel.cloud import Cloud
-from nwplot.stats.search.cleaning import far_away, wild, without_copies
+from nwplot.stats.local import Smoother
+from nwplot.stats.search.cleaning import far_away, surprise, wild, without_copies
 from nwplot.stats.search.correlated import corrected_sigma
 from nwplot.stats.search.criteria import SEARCH_TOLERANCE, cross_validation
 from nwplot.stats.search.extent import Extent
@@ -15,10 +16,7 @@ from nwplot.stats.search.minimise import log_grid
 from nwplot.stats.search.one_predictor import Level, best_on
 from nwplot.stats.search.several_predictors import Space, diagonal_sigma, subsample
 
-# Gains in −2 log-likelihood.
-_CHANCE_GAIN = 4.0
-_CLEAR_GAIN = 10.0
-
+_CLEAR_GAIN = 10.0  # in −2 log-likelihood
 _FINEST_LEVEL = 20_000  # groups; finer detail than this is lost on any figure
 
 
@@ -32,7 +30,7 @@ def auto_sigma(cloud: Cloud, extents: list[Extent], degree: int) -> tuple[Floats
     search.set_aside(wild(search.cloud.t, t) | far_away(search.cloud, search.extents))
     sigma = search.for_mean()
     if len(search.cloud) <= EXACT_ROWS:
-        residual = Groups.of_rows(search.cloud).left_out(sigma, degree, SEARCH_TOLERANCE)[0]
+        residual = surprise(Smoother(search.cloud, sigma, degree))
         if search.set_aside(wild(residual, Extent.of(residual))):
             sigma = search.for_mean()
     sigma = search.for_spread(sigma)
@@ -105,7 +103,7 @@ class _Search:
         return corrected.sigma, (1 + corrected.noise.rho) / (1 - corrected.noise.rho)
 
     def _several(self, cloud: Cloud, degree: int) -> Floats:
-        """Cross-validation, then smoothing away each predictor that gains only by chance."""
+        """Cross-validation, then smoothing away each predictor whose gain fails Schwarz's test."""
         space = Space(self.extents)
         sigma = diagonal_sigma(cross_validation, cloud, space, degree)
         some = cloud if len(sigma) == 2 else subsample(cloud)
@@ -118,7 +116,7 @@ class _Search:
         best = criterion(sigma)
         for axis in np.argsort(-sigma / space.unit):
             without = np.where(np.arange(len(sigma)) == axis, space.bounds[1], sigma)
-            if criterion(without) < best + _CHANCE_GAIN:
+            if criterion(without) < best + np.log(groups.rows):
                 sigma = without
         return sigma
 

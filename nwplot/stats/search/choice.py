@@ -78,7 +78,7 @@ def _limits_reached(sigma: Floats, extents: list[Extent], sample: Sample, degree
         if value < low * 1.01:
             said += f"; at the search's lower bound for {name}, where the fit interpolates"
         elif value > extent.span:
-            effect = "no more than a straight-line effect" if degree else "no effect"
+            effect = "no more than a straight-line effect" if degree else "no clear effect"
             bound = " (the search's upper bound)" if value > high * 0.99 else ""
             said += f"; {name} is smoothed away{bound}: it shows {effect} on {sample.t_name}"
     return said

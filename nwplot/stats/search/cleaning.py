@@ -7,6 +7,8 @@ import numpy as np
 from nwplot.arrays import Floats, Mask
 from nwplot.stats.groups import Groups
 from nwplot.stats.kernel.cloud import Cloud
+from nwplot.stats.local import Smoother
+from nwplot.stats.search.criteria import SEARCH_TOLERANCE
 from nwplot.stats.search.extent import Extent
 
 
@@ -30,6 +32,13 @@ def wild(values: Floats, extent: Extent) -> Mask:
     low, high = low - 1.5 * (high - low), high + 1.5 * (high - low)
     few = int(len(values) ** (1 / 3) / 2)
     return (values < min(low, extent.ordered[few])) | (values > max(high, extent.ordered[-1 - few]))
+
+
+def surprise(smoother: Smoother) -> Floats:
+    """Leave-one-out residuals, discounted where a row has few neighbours to be judged by."""
+    cloud = smoother.cloud
+    fit = smoother.local_fit(cloud.x, kept=np.zeros(len(cloud)), tolerance=SEARCH_TOLERANCE)
+    return (cloud.t - fit.mean) / np.sqrt(1 + fit.influence)
 
 
 def without_copies(cloud: Cloud, extents: Sequence[Extent]) -> Cloud:

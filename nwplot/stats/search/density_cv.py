@@ -12,7 +12,7 @@ from nwplot.stats.search.extent import Extent
 from nwplot.stats.search.likelihood import SCORED_ROWS, Likelihood, sigma_t_bounds
 from nwplot.stats.search.minimise import global_minimum
 from nwplot.stats.search.several_predictors import Space
-from nwplot.stats.search.thinning import thinned
+from nwplot.stats.thinning import thinned
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from nwplot.stats.local import Smoother
 from nwplot.stats.search.criteria import SEARCH_TOLERANCE
 from nwplot.stats.search.extent import Extent
 from nwplot.stats.search.minimise import global_minimum, log_grid
-from nwplot.stats.search.thinning import some_of
+from nwplot.stats.thinning import some_of
 
 SCORED_ROWS = 2000
 

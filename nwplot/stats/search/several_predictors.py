@@ -13,7 +13,7 @@ from nwplot.stats.kernel.cloud import Cloud
 from nwplot.stats.search.criteria import MeanCriterion, cross_validation
 from nwplot.stats.search.extent import Extent
 from nwplot.stats.search.minimise import best_descent
-from nwplot.stats.search.thinning import thinned
+from nwplot.stats.thinning import thinned
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +41,22 @@ class Space:
         """The best of several starts."""
         p = len(self.unit)
         usual = 0.3 * self.unit * rows ** (-1 / (p + 4))
-        # Trying each σ far up and far down crosses the plateaus on which a descent would stall.
-        scanned = usual
-        for axis in np.tile(np.eye(p), (2, 1)):
-            trials = [np.clip(scanned * f**axis, *self.bounds) for f in (0.15, 0.4, 2.5, 6)]
-            scanned = min([scanned, *trials], key=criterion)
-        return self.descend(criterion, [scanned, usual, usual / 3, usual * 3][: 4 if p < 4 else 1])
+
+        def scan(sigma: Floats) -> Floats:
+            """Trying each σ far up and down crosses plateaus on which a descent would stall."""
+            for axis in np.tile(np.eye(p, dtype=bool), (2, 1)):
+                trials = [
+                    np.where(axis, usual * factor, sigma) for factor in (0.15, 0.4, 1, 2.5, 20)
+                ]
+                sigma = min([sigma, *np.clip(trials, *self.bounds)], key=criterion)
+            return sigma
+
+        starts = [scan(self.bounds[1]), scan(usual)]
+        if p < 4:
+            starts += [usual / 3, usual * 3]
+        elif p > 8:
+            starts = [min(starts, key=criterion)]
+        return self.descend(criterion, starts)
 
     def rescaled(self, sigma: Floats, share: float, power: int = 4) -> Floats:
         """From the σ for a share of the rows, the σ for all, at the asymptotic rate."""

@@ -10,7 +10,7 @@ from nwplot.stats.local import Smoother
 from nwplot.stats.search.choice import Choice
 from nwplot.stats.search.extent import Extent
 from nwplot.stats.search.likelihood import SCORED_ROWS, Likelihood, sigma_t_bounds
-from nwplot.stats.search.thinning import thinned
+from nwplot.stats.thinning import thinned
 
 _ENOUGH_SUPPORT = 100.0  # a subsample needs about this many rows near each x
 _LIKE_RANGES = 5.0

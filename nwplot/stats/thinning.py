@@ -15,6 +15,10 @@ def some_of(total: int, count: int) -> Indices:
 
 
 def thinned(cloud: Cloud, count: int) -> Cloud:
+    return cloud.renumbered(chosen_rows(cloud, count))
+
+
+def chosen_rows(cloud: Cloud, count: int) -> Indices:
     """At most `count` of the rows, in order of the first predictor."""
     cloud = cloud.sorted()
     rows = some_of(len(cloud), count)
@@ -25,4 +29,4 @@ def thinned(cloud: Cloud, count: int) -> Cloud:
         for number, column in enumerate(others, 1):
             key += (column - column.min()) / ((np.ptp(column) or 1) * np.e**number)
         rows = np.argsort(key)[rows]
-    return cloud.renumbered(rows)
+    return cloud.rows(rows)
