@@ -6,7 +6,6 @@ Run `python benchmarks/reading.py [ROWS]`. Times are the best CPU time of severa
 import logging
 import sys
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from timing import best_cpu_time
 
 from nwplot.io.samples import read_samples
 from nwplot.io.writing import write_table
@@ -47,16 +47,6 @@ def files(rows: int) -> Iterator[tuple[str, str, dict[str, Any], dict[str, Any]]
     yield "quoted thousands", money.to_csv(index=False), {"thousands": ","}, {}
 
 
-def best_times(ours: Job, theirs: Job, turns: int) -> tuple[float, float]:
-    def seconds(job: Job) -> float:
-        start = time.process_time()
-        job()
-        return time.process_time() - start
-
-    own, other = np.min([(seconds(ours), seconds(theirs)) for _ in range(turns)], axis=0)
-    return own, other
-
-
 def peak_megabytes(job: Job) -> float:
     tracemalloc.start()
     job()
@@ -65,8 +55,8 @@ def peak_megabytes(job: Job) -> float:
     return peak / 1e6
 
 
-def report(name: str, ours: Job, theirs: Job, turns: int, memory: str = "") -> None:
-    own, other = best_times(ours, theirs, turns)
+def report(name: str, ours: Job, theirs: Job, memory: str = "") -> None:
+    own, other = (best_cpu_time(job)[0] for job in (ours, theirs))
     print(f"{name:26}{own:10.3f}{other:10.3f}{own / other:8.2f}{memory:>9}", flush=True)
 
 
@@ -79,13 +69,12 @@ def main(rows: int = 1_000_000) -> None:
             path.write_bytes(text.encode())
             ours = partial(read_samples, str(path), **our_options)
             theirs = partial(pd.read_csv, path, **their_options)
-            report(name, ours, theirs, 5, f"{peak_megabytes(ours):.0f}")
+            report(name, ours, theirs, f"{peak_megabytes(ours):.0f}")
     results = dict(zip("abcdef", np.random.default_rng(0).normal(size=(6, rows)), strict=True))
     report(
         "writing six columns",
         lambda: write_table(BytesIO(), [list(results.items())], "csv"),
         lambda: pd.DataFrame(results).to_csv(BytesIO(), index=False),
-        turns=1,
     )
 
 

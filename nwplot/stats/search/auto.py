@@ -17,6 +17,7 @@ from nwplot.stats.search.one_predictor import Level, best_on
 from nwplot.stats.search.several_predictors import Space, diagonal_sigma, subsample
 
 _CLEAR_GAIN = 10.0  # in −2 log-likelihood
+_FORGONE_SHARE = 0.05
 _FINEST_LEVEL = 20_000  # groups; finer detail than this is lost on any figure
 
 
@@ -88,11 +89,17 @@ class _Search:
             one, dependence = self._one(self.level, groups, grid, 0)
             wanted, groups = np.array([one]), _predicted(self.level, groups)
         narrower = np.where(wanted < sigma / 2, wanted, sigma)
-        gain = cross_validation(groups, sigma, 0) - cross_validation(groups, narrower, 0)
+        best = cross_validation(groups, narrower, 0)
+        gain = cross_validation(groups, sigma, 0) - best
         if gain < _CLEAR_GAIN * max(dependence, self.dependence):
             return sigma
         self.remarks.append("narrowed to follow the changing spread")
-        return narrower
+        # The mean pays for every bit of narrowing, so it goes only as far as most of the gain.
+        while True:
+            wider = np.minimum(narrower * 1.2, sigma)
+            if cross_validation(groups, wider, 0) > best + _FORGONE_SHARE * gain:
+                return narrower
+            narrower = wider
 
     def _one(self, level: Level, groups: Groups, grid: Floats, degree: int) -> tuple[float, float]:
         sigma = best_on(grid, cross_validation, _predicted(level, groups), degree)
