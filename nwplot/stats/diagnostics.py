@@ -27,6 +27,7 @@ class Diagnostics(NamedTuple):
 class Criterion(NamedTuple):
     name: str
     curves: list[tuple[Floats, Floats]]  # per predictor: values of σ, and the criterion at each
+    remarks: tuple[str, ...]  # why `auto` may lie away from the minimum
 
 
 def diagnose(residuals: Residuals) -> Diagnostics:
@@ -77,4 +78,4 @@ def criterion_of(choice: Choice, cloud: Cloud, degree: int) -> Criterion:
             [score(Bandwidth((value.T * f).T)) if len(cloud) > 1 else math.nan for f in factors]
         )
         curves.append((sigmas, np.where(np.isfinite(scores), scores, np.nan)))
-    return Criterion(name, curves)
+    return Criterion(name, curves, choice.remarks)

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -26,10 +27,14 @@ class LocalNoise(NamedTuple):
 
     def half_width(self, tail: float, band: str) -> Floats:
         """The sd times Student's quantile for the upper `tail`."""
-        from scipy.special import stdtrit
-
         if np.isnan(self.freedom).any():
             log.warning("the %s band is left empty where too few observations are in reach", band)
+        if not (self.freedom < 1000).any():
+            # Right to 1e-4 here, and it spares large figures a tenth of a second of imports.
+            z = -NormalDist().inv_cdf(tail)
+            return (z + (z**3 + z) / (4 * self.freedom)) * self.sd
+        from scipy.special import stdtrit
+
         return np.asarray(-stdtrit(self.freedom, tail) * self.sd, dtype=float)
 
 

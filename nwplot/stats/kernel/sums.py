@@ -139,7 +139,9 @@ class _Solver:
                 return []
             wasteful = by_pairs < cost
         else:
-            wasteful = region.pairs > 1 << 21 and region.width.max() > 4 * region.reach
+            wasteful = (
+                len(region) > 8 and region.pairs > 1 << 20 and region.width.max() > 4 * region.reach
+            )
         origin = region.box.mean(axis=0)
         extent = np.abs(np.r_[region.cloud.limits, region.box] - origin) / region.sigma
         if wasteful or extent.max() > products.LARGEST_EXTENT:

@@ -17,7 +17,7 @@ from nwplot.stats.search.one_predictor import Level, best_on
 from nwplot.stats.search.several_predictors import Space, diagonal_sigma, subsample
 
 _CLEAR_GAIN = 10.0  # in −2 log-likelihood
-_FORGONE_SHARE = 0.05
+_FORGONE_SHARE = 0.01
 _FINEST_LEVEL = 20_000  # groups; finer detail than this is lost on any figure
 
 
@@ -97,7 +97,7 @@ class _Search:
         # The mean pays for every bit of narrowing, so it goes only as far as most of the gain.
         while True:
             wider = np.minimum(narrower * 1.2, sigma)
-            if cross_validation(groups, wider, 0) > best + _FORGONE_SHARE * gain:
+            if cross_validation(groups, wider, 0) > best + 1 + _FORGONE_SHARE * gain:
                 return narrower
             narrower = wider
 

@@ -31,6 +31,7 @@ class Choice:
     bandwidth: Bandwidth
     rule: str = "fixed"
     sigma_t: float | None = None  # where the rule chose one
+    remarks: tuple[str, ...] = ()  # what `auto` did beyond cross-validation
 
 
 def choose(
@@ -57,13 +58,13 @@ def choose(
     method = ", ".join([_METHODS[rule], *remarks])
     limits = "" if bandwidth.is_full else _limits_reached(sigma, extents, sample, degree)
     log.info("%ssigma=%s by %s (%s)%s", group, bandwidth.describe(sample), rule, method, limits)
-    return Choice(bandwidth, rule, sigma_t)
+    return Choice(bandwidth, rule, sigma_t, tuple(remarks))
 
 
 def _obstacle(rule: str, sample: Sample, extents: list[Extent]) -> str | None:
     fewest = 5 if rule == "aicc" else 3
     if len(sample) < fewest:
-        return f"the data have {len(sample)} of the {fewest} rows that it takes"
+        return f"there are fewer than {fewest} rows"
     distinct = [extent.distinct > 1 for extent in extents] + [bool(np.ptp(sample.t_limits))]
     for name, varies in zip((*sample.x_names, sample.t_name), distinct, strict=True):
         if not varies:

@@ -9,6 +9,7 @@ from nwplot.arrays import Floats
 from nwplot.report import progress
 
 _ROUNDING = 1e-6  # criteria are on the scale of a −2 log-likelihood, where 1 is a small difference
+_STEP = 1e-3  # for differences; far above the criteria's own error
 
 
 def log_grid(low: float, high: float, per_octave: float) -> Floats:
@@ -64,20 +65,31 @@ def best_descent(
     from scipy.optimize import Bounds, minimize
 
     with progress("choosing sigma") as advance:
-        offset = min(criterion(starts[0]), 1e9)
 
-        def value(point: Floats) -> float:
+        @cache
+        def value(*point: float) -> float:
             advance(1)
-            return min(criterion(point), 1e9) - offset
+            return min(criterion(np.array(point)), 1e9)
 
-        results = [
-            minimize(
-                value,
-                np.clip(start, low, high),
+        def gradient(point: Floats) -> Floats:
+            ahead = [value(*near) for near in point + _STEP * np.eye(len(point))]
+            return (np.array(ahead) - value(*point)) / _STEP
+
+        def descend(start: Floats) -> Floats:
+            # The first step is as long as the gradient, so the criterion is scaled to suit it.
+            offset, scale = value(*start), max(3 * float(np.abs(gradient(start)).max()), 1)
+
+            def scaled(point: Floats) -> tuple[float, Floats]:
+                return (value(*point) - offset) / scale, gradient(point) / scale
+
+            return minimize(
+                scaled,
+                start,
+                jac=True,
                 method="L-BFGS-B",
                 bounds=Bounds(low, high),
-                options={"eps": 1e-3, "gtol": 0.02, "ftol": 1e-4, "maxiter": 40, "maxls": 6},
-            )
-            for start in starts
-        ]
-    return min(results, key=lambda result: result.fun).x
+                options={"gtol": 0.02 / scale, "ftol": 2e-3 / scale, "maxiter": 40, "maxls": 5},
+            ).x
+
+        found = [descend(np.clip(start, low, high)) for start in starts]
+        return min(found, key=lambda point: value(*point))
