@@ -20,15 +20,21 @@ def to_days(moments: NDArray[np.datetime64]) -> Floats:
     return days
 
 
-def format_days(days: Floats) -> NDArray[Any]:
-    """ISO 8601 text, all in the coarsest unit that loses nothing."""
+def are_times_of_day(days: Floats) -> bool:
+    """Times without a date are kept as times on 1970-01-01."""
+    return bool(days.min() >= 0 and days.max() < 1)
+
+
+def format_days(days: Floats, clock: bool = False) -> NDArray[Any]:
+    """ISO 8601 text, all in the coarsest unit that loses nothing; `clock` is for times of day."""
     # A float64 count of days resolves about a microsecond, so finer digits are rounding.
     moments = (np.round(days * 864e7).astype(np.int64) * 10).astype("datetime64[us]")
-    for unit in ("D", "s", "ms"):
+    for unit in ("s", "ms", "us") if clock else ("D", "s", "ms", "us"):
         coarse = moments.astype(f"datetime64[{unit}]")
         if np.array_equal(coarse, moments):
-            return np.datetime_as_string(coarse)
-    return np.datetime_as_string(moments)
+            break
+    texts = np.datetime_as_string(coarse)
+    return np.strings.replace(texts, "1970-01-01T", "") if clock else texts
 
 
 def parse_duration(text: str) -> float | None:

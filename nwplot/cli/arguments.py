@@ -44,7 +44,8 @@ def _one_value_per_flag(ctx: click.Context, args: list[str]) -> list[str]:
     given: list[list[str]] = []  # each a flag and its values
     further: list[list[str]] = []  # those of `given` whose flag the user did not repeat
     files: list[str] = []
-    open_list = None
+    strays: list[tuple[str, str]] = []  # those of `files` just after a flag's values, with it
+    open_list = full = None
     while words:
         word = words.pop(0)
         if word == "--":
@@ -57,17 +58,33 @@ def _one_value_per_flag(ctx: click.Context, args: list[str]) -> list[str]:
                 ctx.fail(f"{flag} is given twice; keep one.")
             given.append(entry)
             open_list = flag if option.multiple else None
+            full = flag if values else None
         elif open_list:
             given.append([open_list, word])
             further.append(given[-1])
         else:
             files.append(word)
+            strays += [(full, word)] if full else []
+            full = None
     for entry in _files_among(further, look_on_disk=not files):
         given.remove(entry)
         files.append(entry[1])
+    for flag, word in strays:
+        _refuse_extra_value(ctx, options[flag], flag, word, has_other_file=len(files) > 1)
     if len(files) > 1:
         ctx.fail(f"Only one CSV can be read, but these are no option's values: {' '.join(files)}")
     return [word for entry in given for word in entry] + ["--", *files]
+
+
+def _refuse_extra_value(
+    ctx: click.Context, option: click.Option, flag: str, word: str, has_other_file: bool
+) -> None:
+    """Stop if `word`, which follows the option's values, is one more of them and not the CSV."""
+    is_value = word in getattr(option.type, "choices", ()) or _NUMBERS.fullmatch(word)
+    if (has_other_file or is_value) and not (_is_data_name(word) or _names_a_file(word)):
+        count = "one value" if option.nargs == 1 else f"{option.nargs} values"
+        remedy = "remove it" if is_value else "remove it, or quote a value that has spaces"
+        ctx.fail(f"{flag} takes {count}, so {word!r} is left over; {remedy}.")
 
 
 def _take_option(
@@ -106,10 +123,14 @@ def _unknown_option(ctx: click.Context, flag: str) -> click.UsageError:
 
 def _files_among(entries: list[list[str]], look_on_disk: bool) -> list[list[str]]:
     """The would-be list values that are the CSV. A number never is, even if a file has its name."""
-    named = [e for e in entries if e[1] == "-" or e[1].lower().endswith(_DATA_SUFFIXES)]
+    named = [e for e in entries if _is_data_name(e[1])]
     if named or not look_on_disk:
         return named
     return [e for e in entries if not _NUMBERS.fullmatch(e[1]) and _names_a_file(e[1])]
+
+
+def _is_data_name(word: str) -> bool:
+    return word == "-" or word.lower().endswith(_DATA_SUFFIXES)
 
 
 def _names_a_file(word: str) -> bool:

@@ -14,12 +14,13 @@ from nwplot.errors import NwplotError
 from nwplot.report import progress
 from nwplot.sample import Sample
 from nwplot.stats.model import Fit
-from nwplot.times import format_days
+from nwplot.times import are_times_of_day, format_days
 
 Named = list[tuple[str, Any]]
 
 _CELLS_A_CHUNK = 2_000_000
-_MIDNIGHT = "1970-01-01T00:00:00.000000"
+_EPOCH = "1970-01-01T"
+_MIDNIGHT = "00:00:00.000000"
 
 
 @dataclass(frozen=True)
@@ -53,33 +54,34 @@ def chunks(
         sample: [at[start : start + rows] for start in range(0, len(at), rows)]
         for sample, at in places.items()
     }
-    date_widths = _date_widths(blocks)
+    patterns = [_date_pattern(blocks, axis) for axis in range(fits[0].sample.predictors)]
     for fit in fits:
         _ = fit.sigma_t  # a rule that cannot work fails before any row is out
     with progress("fitting", sum(len(places[fit.sample]) for fit in fits)) as advance:
         for fit in fits:
             for at in blocks[fit.sample]:
-                yield _unique(_places(fit.sample, at, date_widths), _results(fit, at, extras))
+                yield _unique(_places(fit.sample, at, patterns), _results(fit, at, extras))
                 advance(len(at))
 
 
-def _date_widths(blocks: Mapping[Sample, list[Floats]]) -> list[int]:
-    """Per predictor, the characters of its most precise date (0 for numbers)."""
-    every_block = [at for of_sample in blocks.values() for at in of_sample]
-    return [
-        max(len(format_days(at[:, axis])[0]) for at in every_block) if is_time else 0
-        for axis, is_time in enumerate(next(iter(blocks)).x_is_time)
-    ]
+def _date_pattern(blocks: Mapping[Sample, list[Floats]], axis: int) -> str:
+    """Day 0, spelled as the predictor's most precise date needs ("" for numbers)."""
+    if not next(iter(blocks)).x_is_time[axis]:
+        return ""
+    parts = [at[:, axis] for of_sample in blocks.values() for at in of_sample]
+    clock = all(map(are_times_of_day, [*(sample.x_limits[axis] for sample in blocks), *parts]))
+    width = max(len(format_days(part, clock)[0]) for part in parts)
+    return (_MIDNIGHT if clock else _EPOCH + _MIDNIGHT)[:width]
 
 
-def _places(sample: Sample, at: Floats, date_widths: Sequence[int]) -> Named:
+def _places(sample: Sample, at: Floats, date_patterns: Sequence[str]) -> Named:
     columns: Named = []
     if sample.group_name is not None:
         columns.append((sample.group_name, [sample.group] * len(at)))
-    for name, x, width in zip(sample.x_names, at.T, date_widths, strict=True):
-        if width:  # one spelling all the way down, or other programs fail to read the dates
-            dates = format_days(x)
-            x = np.strings.add(dates, _MIDNIGHT[len(dates[0]) : width])
+    for name, x, pattern in zip(sample.x_names, at.T, date_patterns, strict=True):
+        if pattern:  # one spelling all the way down, or other programs fail to read the dates
+            dates = format_days(x, clock=_MIDNIGHT.startswith(pattern))
+            x = np.strings.add(dates, pattern[len(dates[0]) :])
         columns.append((name, x))
     return columns
 

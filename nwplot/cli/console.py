@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -18,6 +19,10 @@ INTERNAL_FAULT = 70
 
 # Names and cells from a file must not be able to steer the terminal.
 _ESCAPED = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
+# The library's errors name its keyword arguments, which are options here.
+_KEYWORD = re.compile(
+    r"(?:^|(?<=; set ))(?=([xt]lim|size|dpi|cmap|style) (must|has no effect|within))"
+)
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
@@ -57,7 +62,7 @@ def explain(error: Exception) -> int:
         case OSError():
             message = f"{error.filename or 'input or output'}: {error.strerror or error}"
         case NwplotError():
-            pass
+            message = _KEYWORD.sub("--", message)
         case _ if sys.flags.dev_mode:
             raise error
         case _:

@@ -10,6 +10,8 @@ from nwplot.cli.options import Data, Model, refuse
 from nwplot.cli.values import Sigma
 from nwplot.errors import NwplotError
 from nwplot.io.dialect import Dialect
+from nwplot.io.faults import quoted
+from nwplot.report import log
 from nwplot.sample import Sample
 from nwplot.stats.model import RULES, Fit
 
@@ -58,6 +60,18 @@ def _check_options(data: Data, model: Model, predictors: int | None) -> None:
         )
     if predictors == 2 and len(data.x) == 1:
         raise NwplotError("a surface needs two or more columns after -x; `nwplot plot` draws one")
+
+
+def note_two_values(samples: Sequence[Sample]) -> None:
+    """A density and a prediction band say little about a yes-or-no response."""
+    ends = {end for sample in samples for end in sample.t_limits}
+    if len(ends) == 2 and all(np.isin(sample.t, list(ends)).all() for sample in samples):
+        log.info(
+            "%s has just two values, so the mean shows the probability of %g; "
+            "--band ci --no-density suits that better",
+            quoted(samples[0].t_name),
+            max(ends),
+        )
 
 
 def fit_each(

@@ -7,7 +7,7 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.cli.console import CheckFailed
 from nwplot.stats.model import Fit
-from nwplot.times import format_days, format_duration
+from nwplot.times import are_times_of_day, format_days, format_duration
 
 _PLACES = 11
 _TOLERANCE = 1e-6
@@ -18,7 +18,8 @@ class Integrals:
         sample = fits[0].sample
         low, high = sample.x_limits[0]
         at = np.linspace(low, high, _PLACES)
-        self._places = format_days(at).tolist() if sample.x_is_time[0] else _spell(at)
+        is_time = sample.x_is_time[0]
+        self._places = format_days(at, are_times_of_day(at)).tolist() if is_time else _spell(at)
         self._rows = [(_header(fit), fit.integral(at)) for fit in fits]
 
     def lines(self) -> list[str]:

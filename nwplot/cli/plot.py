@@ -50,7 +50,10 @@ def plot(
     samples = fits.load(data, model, predictors=1)
     look = delivery.look(samples[0].x_is_time[0])
     curves = fits.fit_each(samples, model, book=picture.style == "book")
-    delivery.send(nwplot.plot(curves, **layers, **look))
+    figure = nwplot.plot(curves, **layers, **look)
+    if layers["band"] is None and not no_density:
+        fits.note_two_values(samples)
+    delivery.send(figure)
 
 
 def _refuse_idle_options(

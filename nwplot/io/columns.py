@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from nwplot.io.numerals import CURRENCIES, MISSING, read_numbers, to_ascii
 from nwplot.limits import GROUPS
 
 Cells = list[str] | Texts | Floats
+Role = Literal["predictor", "response", "weights"]
 Reader = Callable[[str], Floats]  # from a reading to the cells' values
 
 
@@ -73,10 +74,10 @@ class Column(ABC):
 class Numbers(Column):
     """Its readings are the decimal marks."""
 
-    def __init__(self, index: int, name: str, marks: Iterable[str], weights: bool = False) -> None:
+    def __init__(self, index: int, name: str, marks: Iterable[str], role: Role) -> None:
         super().__init__(index, name, marks)
         self.unit: str | None = None  # "" once a bare number is seen, "%", or a currency sign
-        self._weights = weights
+        self.role = role
 
     def add(self, cells: Cells, line_of: Callable[[int], int]) -> Floats:
         # Differences between infinities are refused below, and need no warning.
@@ -85,7 +86,7 @@ class Numbers(Column):
         if (infinite := np.isinf(values)).any():
             cause = "the value is infinite; correct it, or empty the cell to drop its row"
             raise CellError(int(infinite.argmax()), cause)
-        if self._weights and (negative := values < 0).any():
+        if self.role == "weights" and (negative := values < 0).any():
             row = int(negative.argmax())
             raise CellError(row, f"the weight {values[row]:g} is negative; use 0 or more")
         self._check_units(cells if isinstance(cells, list) else [], values)
@@ -128,6 +129,7 @@ class Dates(Column):
     def __init__(self, index: int, name: str, given_format: str | None) -> None:
         super().__init__(index, name, [given_format] if given_format else ORDERS)
         self._zoned: bool | None = None
+        self.is_shifted = False  # whether an offset has moved a time to UTC
 
     def ambiguity(self, cell: str) -> str:
         first = {"d": "day", "m": "month", "y": "year"}
@@ -146,6 +148,8 @@ class Dates(Column):
                     "the times above it; give one to all of them or to none",
                 )
             self._zoned = zoned
+        if self._zoned or any("%z" in reading for reading in self.readings):
+            self.is_shifted = self.is_shifted or dates.has_nonzero_offset()
         return dates.read
 
 

@@ -1,6 +1,7 @@
 """The strptime format of a date or time in one of the usual spellings.
 
 The format follows from a cell's shape, which is the cell with every digit made 9.
+The code %q, for a quarter, is our own.
 """
 
 import re
@@ -30,6 +31,8 @@ _DAYS: list[tuple[str, str | dict[str, str]]] = [
     (r"9999([-/.])99?\1(99?)|9999年99?月99?日|99999999", "Ymd"),
     (r"9999[-/]99?|9999年99?月", "Ym"),
     (r"99?[-/]9999", "mY"),
+    (r"9999[-/ ]?[Qq]9", "Yq"),
+    (r"[Qq]9[-/ ]9999", "qY"),
     (r"99?\. ?99?\. ?9999", "dmY"),
     (r"99?\.99?\.99", "dmy"),
     (r"99?([-/])99?\1(9999)", {"dmy": "dmY", "mdy": "mdY"}),
@@ -59,6 +62,10 @@ def is_date(cell: str) -> bool:
 
 def is_compact_date(cell: str) -> bool:
     return _COMPACT.fullmatch(cell) is not None
+
+
+def names_a_month(cell: str) -> bool:
+    return any(_WORDS.get(word) in ("%b", "%B") for word in re.findall("[a-z]+", cell.lower()))
 
 
 def has_zone(cell: str) -> bool:
@@ -105,7 +112,7 @@ def _clock_format(clock: re.Match[str]) -> str:
 def _day_format(shape: str, order: str) -> str | None:
     if "%" in shape:
         return None
-    shape = re.sub("[A-Za-z]+", lambda word: _WORDS.get(word[0].lower(), "?"), shape)
+    shape = re.sub("[A-Za-z]{2,}", lambda word: _WORDS.get(word[0].lower(), "?"), shape)
     without_weekday = re.sub(r"^%[aA],? ", "", shape)
     for spelling, codes in _DAYS:
         if re.fullmatch(spelling, without_weekday):

@@ -16,7 +16,7 @@ from nwplot.times import to_days
 Texts = NDArray[np.bytes_]
 
 LONGEST = 64  # bytes; a cell that fills them is no date
-_DIGITS = {"Y": "9999", "f": "9{1,6}"} | dict.fromkeys("mdHMS", "99?")
+_DIGITS = {"Y": "9999", "f": "9{1,6}", "q": "9"} | dict.fromkeys("mdHMS", "99?")
 # Two-digit years that strptime puts in 2040 to 2068 more likely mean the 1900s.
 _UNCLEAR_CENTURY = to_days(np.array("2040", dtype="datetime64[Y]"))
 
@@ -42,6 +42,11 @@ class DateCells:
     def zones(self) -> Iterator[tuple[int, bool]]:
         """The first row of each spelling, and whether it names a time zone."""
         return ((row, has_zone(cell)) for row, cell in self._examples() if is_date(cell))
+
+    def has_nonzero_offset(self) -> bool:
+        """For cells that all end in a time zone."""
+        texts = np.strings.rstrip(self._texts, b"0:")
+        return bool((texts != np.strings.rstrip(texts, b"123456789")).any())
 
     def read(self, order: str) -> Floats:
         """Days since 1970, NaN where missing. `order` is one of ORDERS, or a strptime format."""
@@ -100,7 +105,8 @@ def _from_digits(texts: Texts, fields: re.Match[bytes]) -> Floats:
             value = value * 10 + (characters[:, place] - ord("0"))
         return value
 
-    month, day, hour, minute, second = field("m", 1), field("d", 1), *map(field, "HMS")
+    month = field("m", 1) + 3 * (field("q", 1) - 1)
+    day, hour, minute, second = field("d", 1), *map(field, "HMS")
     months = (field("Y", 1970) - 1970) * 12 + month - 1
     starts = (
         np.arange(months.min(), months.max() + 2).astype("datetime64[M]").astype("datetime64[D]")

@@ -8,12 +8,12 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
+from nwplot.io.advice import note_reading
 from nwplot.io.choice import USUAL_NAMES, choose_columns, find_column, listing, named, usable
-from nwplot.io.columns import Column, Dates, Labels, Numbers
+from nwplot.io.columns import Column, Dates, Labels
 from nwplot.io.date_formats import matches_format
 from nwplot.io.dialect import AUTOMATIC, Dialect
 from nwplot.io.faults import quoted
-from nwplot.io.header import name_key
 from nwplot.io.table import Table, open_table
 from nwplot.limits import POINTS, PREDICTORS, Limit
 from nwplot.report import log
@@ -44,8 +44,8 @@ def read_samples(
         xs = [table.predictor(index) for index in x_at]
         _check_roles(table, xs, t_at, group_at)
         labels = [Labels(index, table.column_name(index)) for index in group_at]
-        columns = [*xs, table.numbers(t_at), *(table.numbers(i, True) for i in weight_at), *labels]
-        values = _complete_rows(table, columns)
+        weighting = [table.numbers(index, "weights") for index in weight_at]
+        values = _complete_rows(table, [*xs, table.numbers(t_at, "response"), *weighting, *labels])
         if weight_at:
             values = _weighted_rows(values, len(xs) + 1, table)
         *x_names, t_name = _distinct_names(table, x_at, t_at)
@@ -71,7 +71,7 @@ def read_points(source: str, like: Sample, dialect: Dialect = AUTOMATIC) -> Floa
             names = ", ".join(map(quoted, like.x_names))
             raise NwplotError(f"{table.name} needs a column for each of {names}; {listing(table)}")
         columns = [
-            _dates_of_points(table, index) if is_time else table.numbers(index)
+            _dates_of_points(table, index) if is_time else table.numbers(index, "predictor")
             for index, is_time in zip(indices, like.x_is_time, strict=True)
         ]
         return _as_matrix(_complete_rows(table, columns, POINTS))
@@ -105,8 +105,7 @@ def _complete_rows(
 ) -> list[Floats]:
     values = table.read(columns, limit)
     for column in columns:
-        if isinstance(column, Numbers):
-            _note_units(table, column)
+        note_reading(column, table.layout.cells(column.index))
     gaps = [np.isnan(column) for column in values]
     incomplete = np.logical_or.reduce(gaps)
     dropped = np.count_nonzero(incomplete)
@@ -121,17 +120,6 @@ def _complete_rows(
         return values
     log.warning("dropped %d of %d rows with a missing value in %s", dropped, len(incomplete), names)
     return [column[~incomplete] for column in values]
-
-
-def _note_units(table: Table, column: Numbers) -> None:
-    if column.unit == "%":
-        log.info("%s is in percent: 12%% is read as 12", quoted(column.name))
-    first = "".join(table.layout.cells(column.index)[:1])
-    if name_key(column.name) == "date" and re.match(r"\d{5}\b", first):
-        log.warning(
-            "%s holds day counts, read as plain numbers; save them as dates to get a date axis",
-            quoted(column.name),
-        )
 
 
 def _weighted_rows(values: list[Floats], weight_at: int, table: Table) -> list[Floats]:

@@ -8,7 +8,8 @@ from itertools import chain
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
-from nwplot.io.columns import Column, Dates, Numbers
+from nwplot.io.advice import why_not_numbers
+from nwplot.io.columns import Column, Dates, Numbers, Role
 from nwplot.io.date_formats import is_compact_date, is_date, matches_format
 from nwplot.io.dialect import Dialect
 from nwplot.io.faults import CellError, LineError, quoted
@@ -45,6 +46,7 @@ class Table:
 
     def find_layout(self, survey: Survey) -> None:
         block = self._first_block()
+        self._is_large = len(block) >= QUICK_BYTES
         for count in (60, 3000):  # the second look is for a long preamble or sparse columns
             head = _first_lines(block, count)
             self.layout = survey.best_layout(head)
@@ -73,11 +75,11 @@ class Table:
         cells = self.layout.cells(index)
         if self.holds_dates(index) or (cells and all(map(is_compact_date, cells))):
             return Dates(index, self.column_name(index), self.dialect.date_format)
-        return self.numbers(index)
+        return self.numbers(index, "predictor")
 
-    def numbers(self, index: int, weights: bool = False) -> Numbers:
-        marks = self.dialect.decimal or possible_marks(self.layout, index)
-        return Numbers(index, self.column_name(index), marks, weights)
+    def numbers(self, index: int, role: Role) -> Numbers:
+        marks = self.dialect.decimal or possible_marks(self.layout, index, self._is_large)
+        return Numbers(index, self.column_name(index), marks, role)
 
     def read(self, columns: Sequence[Column], limit: Limit | None = None) -> list[Floats]:
         """Each column's values, NaN where missing. `limit` is on the number of rows."""
@@ -101,7 +103,7 @@ class Table:
             raise totals
         if comments:
             log.warning("skipped the comment lines (#) among the data: %d", comments)
-        settle_marks([column for column in columns if isinstance(column, Numbers)], self.layout.sep)
+        settle_marks([column for column in columns if isinstance(column, Numbers)], self.layout)
         for column in columns:
             if doubt := column.doubt():
                 raise self._at(doubt[0], column, column.ambiguity(doubt[1]))
@@ -150,6 +152,9 @@ class Table:
             totals = _totals_row(block)
             if totals and self.line + totals.line == line:
                 raise totals
+            if isinstance(column, Numbers):
+                cells = self.layout.cells(column.index)
+                cause = why_not_numbers(cells, column.index, column.role == "predictor") or cause
             raise self._at(line, column, cause)
 
     def _at(self, line: int, column: Column, cause: str) -> NwplotError:

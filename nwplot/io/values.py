@@ -1,6 +1,7 @@
 """Single values typed on the command line."""
 
 import math
+import re
 
 from nwplot.errors import NwplotError
 from nwplot.io.columns import Dates
@@ -28,6 +29,8 @@ def _number(text: str, decimal: str | None) -> float:
 
 def _date(text: str, given_format: str | None) -> float:
     if not matches_format(text, given_format):
+        if re.fullmatch(r"[12][0-9]{3}", text):
+            text += "-01-01"
         if not (is_date(text) or is_compact_date(text)):
             raise NwplotError(
                 f"{quoted(text)} is not a date or time such as 2024-01-31 or 2024-01-31T12:00"

@@ -25,6 +25,8 @@ SPELLINGS = {
         "Wednesday, January 31, 2024",
     ],
     (2024, 5, 1): ["2024-05", "5/2024", "May 2024", "2024年5月", "01.05.2024"],
+    (2020, 1, 1): ["2020Q1", "2020-Q1", "Q1 2020"],
+    (2020, 10, 1): ["2020q4", "2020 Q4", "Q4/2020"],
     (2024, 1, 31, 14, 5): [
         *("2024-01-31T14:05", "2024-01-31 14:05:00", "2024-01-31T14:05:00Z", "31.01.2024, 14:05"),
         *("2024-01-31T23:05+09:00", "2024-01-31 09:05:00 -0500", "2024-01-31 14:05:00 UTC"),
@@ -90,6 +92,8 @@ def test_a_bad_date_is_refused_with_its_line(read, cell):
     ("cells", "date_format", "message"),
     [
         (["13/01/2024", "01/13/2024"], None, "line 3.*not a valid date"),
+        (["2020Q4", "2020Q5"], None, "line 3.*not a valid date"),
+        (["2020Q4", "2020Q0"], None, "line 3.*not a valid date"),
         (["24/01/31"], None, "ambiguous.*if the year comes first"),
         (["3/29/98", "3/29/58"], None, "line 3.*century"),
         (["2024-01-31 10:00Z", "2024-01-31 11:00"], None, "line 3.*no time zone"),
@@ -110,7 +114,28 @@ def test_day_counts_under_the_name_date_are_pointed_out(read, caplog):
     assert "day counts" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("zone", "notes"),
+    [("+01:00", 1), ("+10:00", 1), ("-0030", 1), ("+00:00", 0), ("Z", 0), (" UTC", 0)],
+)
+def test_a_shift_to_utc_is_said_once(read, caplog, zone, notes):
+    caplog.set_level("INFO")
+    read(table(*["2024-01-31 10:15+00:00"] * 99, "NA", *[f"2024-06-01 10:15{zone}"] * 99))
+    assert caplog.text.count("converted to UTC") == notes
+
+
+def test_year_months_are_pointed_out(read, caplog):
+    text = table("194912", "195001")
+    assert read(text, date_format="%Y%m").x[:, 0].tolist() == [days(1949, 12, 1), days(1950, 1, 1)]
+    read(table("194912", "194913"))
+    read(text, x=["t"], t="when")
+    assert "%Y%m" not in caplog.text
+    assert read(text).x[0] == 194912
+    assert "--date-format %Y%m" in caplog.text
+
+
 def test_typed_dates():
+    assert parse_value("1990", True) == days(1990, 1, 1)
     day_first = Dialect(date_format="%d/%m/%Y")
     assert parse_value("03/04/2020", True, day_first) == days(2020, 4, 3)
     assert parse_value("2020-03-04", True, day_first) == days(2020, 3, 4)

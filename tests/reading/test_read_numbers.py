@@ -4,6 +4,7 @@ import pytest
 
 from nwplot import NwplotError
 from nwplot.io.dialect import Dialect
+from nwplot.io.samples import read_samples
 from nwplot.io.values import parse_value
 
 
@@ -37,7 +38,8 @@ def test_spellings(read, cells, values, sep):
 @pytest.mark.parametrize(
     ("text", "point", "comma"),
     [
-        (table(["1,234", "987"]), 1234, 1.234),
+        (table(["1,234", "9,870"]), 1234, 1.234),
+        (table(["1.234", "987"]), 1.234, 1234),
         (table(["1,234", "987"], "\t"), 1234, 1.234),
         (table(["1.234", "987"], "\t"), 1.234, 1234),
         (table(["1,234", "987"], ";"), 1234, 1.234),
@@ -57,12 +59,16 @@ def test_thousands_or_decimals_is_never_guessed(read, text, point, comma):
         (table(["1.234", "987"], ";", x="{},5"), 1234),
         (table(["1,234", "9,870"], ";"), 1.234),
         (table(["1.234", "9.870"], "\t"), 1.234),
-        (table(["1.234", "987"]), 1.234),
+        (table(["1.234", "9.870", "0"]), 1.234),
+        (table(["1,234", "987"]), 1234),
+        (table(["$1,234", "$9,870"]), 1234),
+        (table(["1,234", "9,870"], ";", x="1{}.01.2024"), 1.234),
+        ('x,t\n"1,000","1,234"\n980,"2,345"\n', 1234),
         (table(["1.234"] * 900 + ["2,5"], ";"), 1234),
         (table(["1.234"] * 900 + ["2.5"], ";"), 1.234),
         (table(["1.234"] * 900, ";") + "0,5;1\n", 1234),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_anything_in_the_file_may_settle_the_mark(read, text, first):
     assert read(text).t[0] == first
@@ -72,7 +78,47 @@ def test_a_doubt_may_arise_late(read):
     text = "x;t\n" + "1;500\n" * 900 + "2;1.000\n"
     with pytest.raises(NwplotError, match=r"line 902.*ambiguous"):
         read(text)
-    assert read(text.replace(";", ",")).t[-1] == 1
+    with pytest.raises(NwplotError, match=r"line 902.*ambiguous"):
+        read(text.replace(";", ","))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(table(["1.200 €", "2.980 €"], sep) for sep in ",\t|"),
+        *(table(["1.200", "2.980"], sep, x="1{}.01.2024") for sep in ",\t"),
+        table(["$1.200", "$2.980"]),
+        table(["$1,200", "$2,980"], ";"),
+        table(["1,799 €", "1,819 €"]),
+        table(["1,200", "980"], x="1{}.01.2024"),
+        "x\tUmsatz (€)\n1\t1.200\n2\t2.980\n",
+    ],
+)
+def test_signs_against_the_separator_leave_the_mark_open(read, text):
+    with pytest.raises(NwplotError, match=r"line 2.*is ambiguous.*--decimal"):
+        read(text)
+
+
+def test_a_whole_number_far_down_leaves_the_mark_open(save):
+    with pytest.raises(NwplotError, match="ambiguous"):
+        read_samples(save(table(["1.200"] * 900 + ["980"])))
+
+
+@pytest.mark.parametrize(
+    ("cells", "x", "t", "remedy"),
+    [
+        (["Jan-15", "Feb-15"], "t", "x", "--date-format %b-%y"),
+        (["2020-W01", "2020-W02"], "t", "x", "--date-format in strptime"),
+        (["North", "South"], "t", "x", "--group 2"),
+        (["site 1", "site 2"], "t", "x", "--group 2"),
+        (["yes", "no"], "x", "t", "such as 0 and 1"),
+        (["5 kg", "6 kg"], "x", "t", "remove the units"),
+        (["five", "6", "7"], "x", "t", "empty the cell"),
+    ],
+)
+def test_the_remedy_fits_the_column(read, cells, x, t, remedy):
+    with pytest.raises(NwplotError, match=f"line 2.*not a number.*{remedy}"):
+        read(table(cells), x=[x], t=t)
 
 
 @pytest.mark.parametrize("cell", ["", " ", "NA", " NA ", "NaN", "nan", "null", "#N/A", "n/a"])
