@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
-from numpy.lib.stride_tricks import sliding_window_view
 
 from nwplot.arrays import Floats, Indices
 from nwplot.draw import record
@@ -60,11 +59,8 @@ def _counts(sample: Sample, frame: Frame) -> Floats:
 
 
 def _opacity(counts: Floats, over_heatmap: bool) -> Floats:
-    """Darker with more observations; but a stray one, which is a lone speck, must still show."""
-    occupied = counts > 0
-    company = sliding_window_view(np.pad(occupied, 2), (5, 5)).mean(axis=(2, 3))
-    stray = 0.55 * (1 - company)
-    fullness = np.sqrt(counts / max(counts.max(), 1))
-    # Over a heatmap the veil stays thin, since the colours below already show where data are dense.
-    crowd = 0.07 + 0.08 * fullness if over_heatmap else 0.15 + 0.55 * fullness
-    return np.where(occupied, np.maximum(stray, crowd), 0)
+    """Darker with more observations, from a speck that just shows for a single one."""
+    fullness = np.sqrt((counts - 1).clip(0) / max(counts.max() - 1, 1))
+    # Over a heatmap the veil stays thin enough for the colours to show through.
+    lone, full = (0.16, 0.42) if over_heatmap else (0.22, 0.8)
+    return np.where(counts > 0, lone + (full - lone) * fullness, 0)

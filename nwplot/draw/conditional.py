@@ -18,6 +18,7 @@ from nwplot.draw.naming import caption, pens_for
 from nwplot.draw.scene import Scene, compose
 from nwplot.draw.sheet import Panel, add_panel, new_sheet
 from nwplot.draw.styles import style_of
+from nwplot.draw.theme import SMALL, small_type
 from nwplot.errors import NwplotError
 from nwplot.stats.model import Fit
 
@@ -46,6 +47,7 @@ def plot(
     `band` is "prediction" (the default), "spread", "ci", "simultaneous" or "none", at `level`.
     `quantiles` and `hdr` are probabilities. Several fits get a colour each and no heatmap; with
     `facet`, each group gets a panel. The other keywords are the fields of `nwplot.draw.look.Look`.
+    `title=""` removes the heading that states the bandwidths.
     A fit is drawn as it is, so for the book's own model make it with `sigma_t="same"`.
     """
     options = Look(**look)
@@ -63,7 +65,9 @@ def plot(
         _fill(scene, [panel], facets, 1, options)
         return settle_in(panel, scene.keys, options)
     columns = len(facets) if len(facets) <= 3 else math.ceil(math.sqrt(len(facets)))
-    with new_sheet(options, _natural_size(len(facets), columns)) as sheet:
+    rows = math.ceil(len(facets) / columns)
+    tight = 1.2 + 1.0 * columns, 0.9 + 1.0 * rows
+    with new_sheet(options, _natural_size(len(facets), columns, rows), tight) as sheet:
         scene = compose(listed, layers, options, x_margin)
         names = [f"panel {i + 1}" for i in range(len(facets))] if facet else ["plot"]
         panels = [add_panel(sheet, name, options) for name in names]
@@ -108,11 +112,11 @@ def _checked(layers: Layers, look: Look, one_fit_each: bool) -> Layers:
     return replace(layers, density=possible and layers.density)
 
 
-def _natural_size(count: int, columns: int) -> tuple[float, float]:
+def _natural_size(count: int, columns: int, rows: int) -> tuple[float, float]:
     if count == 1:
         return 7.2, 4.5
     width, height = (3.2, 2.8) if count <= _FEW_FACETS else (2.3, 1.9)
-    return 1.2 + width * columns, 0.5 + height * math.ceil(count / columns)
+    return 1.2 + width * columns, 0.5 + height * rows
 
 
 def _fill(
@@ -130,10 +134,11 @@ def _fill(
     for i, (panel, members) in enumerate(zip(panels, facets, strict=True)):
         scene.draw(panel.ax, pens_for(members, scene.style.pen, by_group))
         lines = [group_title(members[0].sample)] * by_group
-        lines.append(caption(members, scene.layers.need_sigma_t))
+        if look.title != "":
+            lines.append(caption(members, scene.layers.need_sigma_t))
         panel.ax.set_title("\n".join(filter(None, lines)))
         if len(panels) > _FEW_FACETS:
-            panel.ax.title.set_fontsize("small")
+            panel.ax.title.set_fontsize(small_type(SMALL))
         x_label, t_label = axis_labels(members[0].sample, look)
         if i % columns == 0:
             panel.ax.set_ylabel(t_label)

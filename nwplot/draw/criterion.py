@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from nwplot.arrays import Floats
 from nwplot.draw import record, ticks, windows, wording
@@ -27,6 +26,8 @@ from nwplot.stats.model import Fit
 
 Curve = tuple[Floats, Floats]
 _MOST_COLUMNS = 4
+_NEAR = math.log(3)  # how far along σ the valley reaches
+_AWAY = math.log(1.1)
 
 
 def criterion_figure(fits: Sequence[Fit], **look: Unpack[LookOptions]) -> Figure:
@@ -45,50 +46,78 @@ def criterion_figure(fits: Sequence[Fit], **look: Unpack[LookOptions]) -> Figure
     predictors = listed[0].sample.predictors
     slots = [(name, predictor) for name in names for predictor in range(predictors)]
     columns = min(predictors if predictors > 1 else len(slots), _MOST_COLUMNS)
-    size = (1 + 4 * columns, 0.4 + 3.2 * math.ceil(len(slots) / columns))
-    with new_sheet(options, size if len(slots) > 1 else (6.4, 4.0)) as sheet:
+    rows = math.ceil(len(slots) / columns)
+    size = (1 + 4 * columns, 0.4 + 3.2 * rows) if len(slots) > 1 else (6.4, 4.0)
+    with new_sheet(options, size, (2.0 * columns, 0.6 + 1.3 * rows)) as sheet:
         panels = [add_panel(sheet, f"panel {i + 1}", options) for i in range(len(slots))]
         key: Key = {}
+        reasons: Key = {}
         for panel, (name, predictor) in zip(panels, slots, strict=True):
             curves = {f: c.curves[predictor] for f, c in criteria.items() if c.name == name}
-            frame = _set_frame(panel.ax, curves, predictor, options)
+            is_error = "error" in name  # the other criteria are logarithms already
+            if len({fit.sample.group for fit in curves}) > 1:
+                curves = {fit: _from_minimum(curve, is_error) for fit, curve in curves.items()}
+                name += "\n÷ its minimum" if is_error else "\nabove its minimum"
+            frame = _set_frame(panel.ax, curves, predictor, is_error, options)
             for fit, curve in curves.items():
-                key |= _draw_curve(panel.ax, fit, curve, pens[fit], fit.sigmas[predictor], frame)
+                sigma, remarks = fit.sigmas[predictor], criteria[fit].remarks
+                key |= _draw_curve(panel.ax, fit, curve, pens[fit], sigma, frame)
+                if remarks and abs(math.log(_lowest(curve, sigma) / sigma)) > _AWAY:
+                    reasons |= _mark_minimum(panel.ax, fit, curve, pens[fit], remarks)
             _label(panel.ax, listed[0], predictor, name, options)
-        arrange(sheet, panels, columns, [key], options)
+        arrange(sheet, panels, columns, [key, reasons], options)
     return sheet
 
 
-def _set_frame(ax: Axes, curves: dict[Fit, Curve], predictor: int, look: Look) -> Window:
+def _from_minimum(curve: Curve, is_error: bool) -> Curve:
+    """Groups' criteria differ in level by far more than any of them dips."""
+    sigmas, values = curve
+    least = np.fmin.reduce(values)
+    return sigmas, values / (least or 1) if is_error else values - least
+
+
+def _set_frame(
+    ax: Axes, curves: dict[Fit, Curve], predictor: int, is_error: bool, look: Look
+) -> Window:
     """Set both axes, and return the window of σ."""
     chosen = np.array([fit.sigmas[predictor] for fit in curves])
     searched = windows.extent(np.concatenate([chosen, *(sigmas for sigmas, _ in curves.values())]))
     x = windows.given(look.xlim) if look.xlim else Window(searched.low / 1.15, searched.high * 1.15)
-    valleys = [_valley(curve, sigma) for curve, sigma in zip(curves.values(), chosen, strict=True)]
-    t = windows.given(look.tlim) if look.tlim else windows.framed(windows.hull(valleys), 0.06)
-    ax.set(xscale="log", xlim=x, ylim=t)
-    ticks.set_ticks(ax.yaxis)
-    decades = np.log10(x.high / x.low)
-    between = (1, 2, 5) if decades < 2.5 else (1, 3) if decades < 4 else (1,)
-    ax.xaxis.set_major_locator(LogLocator(subs=between, numticks=8))
-    ax.xaxis.set_major_formatter(FuncFormatter(_short))
-    ax.xaxis.set_minor_locator(NullLocator())
+    valley = windows.hull(_valley(c, fit.sigmas[predictor], is_error) for fit, c in curves.items())
+    ax.set(xscale="log", xlim=x)
+    ticks.set_log_ticks(ax.xaxis, next(iter(curves)).sample.x_is_time[predictor])
+    if is_error and not look.tlim and 0 < 5 * valley.low < valley.high:
+        ax.set(yscale="log", ylim=np.exp(windows.framed(Window(*np.log(valley)), 0.06)))
+        ticks.set_log_ticks(ax.yaxis)
+    else:
+        ax.set_ylim(windows.given(look.tlim) if look.tlim else windows.framed(valley, 0.06))
+        ticks.set_ticks(ax.yaxis)
     ax.grid()
     return x
 
 
-def _short(sigma: float, _position: int) -> str:
-    return f"{sigma:g}" if 1e-3 <= sigma < 1e4 else wording.signed(wording.scientific(sigma, 2))
-
-
-def _valley(curve: Curve, chosen: float) -> Window:
-    """The heights around the minimum; the wall at tiny σ would flatten everything else."""
-    values = curve[1][np.isfinite(curve[1])]
-    if not values.size:
+def _valley(curve: Curve, chosen: float, is_error: bool) -> Window:
+    """The heights around the minimum and the choice; the walls further out would flatten them."""
+    sigmas, values = curve
+    if np.isnan(values).all():
         return Window(0, 0)
-    low = values.min()
-    wall = low + 4 * (np.quantile(values, 0.65) - low)
-    return Window(low, np.nanmax([min(wall, values.max()), _height(curve, chosen)]))
+    near = np.abs(np.log(sigmas[:, None] / [chosen, _lowest(curve, chosen)])).min(axis=1) <= _NEAR
+    low, high = np.nanmin(values), np.nanmax(values[near])
+    at_choice = _height(curve, chosen)
+    return Window(low, min(high, 2 * at_choice) if is_error and at_choice else high)
+
+
+def _lowest(curve: Curve, otherwise: float) -> float:
+    sigmas, values = curve
+    return otherwise if np.isnan(values).all() else float(sigmas[np.nanargmin(values)])
+
+
+def _mark_minimum(ax: Axes, fit: Fit, curve: Curve, pen: Pen, remarks: Sequence[str]) -> Key:
+    ring: dict[str, Any] = marker_look(pen, 1, hollow=True) | {"markersize": points(7.5)}
+    lowest = np.nanargmin(curve[1])
+    ax.add_line(Line2D([curve[0][lowest]], [curve[1][lowest]], **ring)).set_label("_minimum")
+    whose = f" of {fit.sample.group}" if fit.sample.group is not None else ""
+    return {f"minimum{whose}; {fit.method} differs: {', '.join(remarks)}": swatch(ring)}
 
 
 def _height(curve: Curve, sigma: float) -> float:
@@ -115,8 +144,6 @@ def _draw_curve(ax: Axes, fit: Fit, curve: Curve, pen: Pen, sigma: float, window
 
 
 def _label(ax: Axes, fit: Fit, predictor: int, criterion: str, look: Look) -> None:
-    sample = fit.sample
-    unit = ", in days" * sample.x_is_time[predictor]
-    x_label = f"σ for {sample.x_names[predictor]}{unit}"
+    x_label = f"σ for {fit.sample.x_names[predictor]}"
     ax.set_xlabel(x_label if look.xlabel is None else look.xlabel)
     ax.set_ylabel(criterion if look.tlabel is None else look.tlabel)

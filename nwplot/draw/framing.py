@@ -48,7 +48,7 @@ def _t_window(
     data: Window, has_outliers: bool, curves: dict[Fit, Curves], layers: Layers
 ) -> Window:
     sigma_t = max(fit.sigma_t for fit in curves) if layers.need_sigma_t else 0.0
-    heights = np.concatenate([c.heights(layers.band == "spread") for c in curves.values()])
+    heights = np.concatenate([c.heights(layers) for c in curves.values()])
     if has_outliers or (len(curves) > _FEW_FITS and layers.band != "spread"):
         # Neither curves that chase an outlier nor one wide band among many may squeeze the rest.
         sigma_t = min(sigma_t, data.span / 2 or sigma_t)

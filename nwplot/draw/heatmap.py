@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from nwplot.arrays import Floats
 from nwplot.draw import record
 from nwplot.draw.layers import LEAST_SUPPORT, Curves
-from nwplot.draw.strokes import FADED
+from nwplot.draw.strokes import FADED, NOTICEABLE
 from nwplot.draw.styles import Style
 from nwplot.draw.windows import Frame
 
@@ -23,13 +23,29 @@ from nwplot.draw.windows import Frame
 class Heat:
     density: Floats  # [x, t], each the average over its cell's height
     support: Floats  # of each column
+    opacity: Floats  # of each column, in a style that fades
+
+    def visibly_fades(self, scale: Normalize) -> bool:
+        lost = (1 - self.opacity) * np.minimum(self.density.max(axis=1) / scale.vmax, 1)
+        return bool(np.mean(lost > 0.3) >= NOTICEABLE)
 
 
-def measure(curves: Curves, frame: Frame, shape: tuple[int, int]) -> Heat:
+def measure(curves: Curves, frame: Frame, shape: tuple[int, int], graded: bool) -> Heat:
     """Differences of the cdf, so that a ridge thinner than a cell keeps its mass."""
     at = frame.x.centres(shape[0])
     mass = np.diff(curves.fit.cdf(at, frame.t.grid(shape[1] + 1)), axis=1)
-    return Heat(mass.clip(0) * (shape[1] / frame.t.span), np.interp(at, curves.at, curves.support))
+    support = np.interp(at, curves.at, curves.support)
+    opacity = _opacity(support, curves.bulk_support if graded else 0)
+    return Heat(mass.clip(0) * (shape[1] / frame.t.span), support, opacity)
+
+
+def _opacity(support: Floats, bulk: float) -> Floats:
+    """The colour drains gradually, as a sudden edge would read as a feature."""
+    if bulk:
+        # A lone point's density is the tallest of all, so it must lose most of its colour.
+        return np.interp(support, [0, min(bulk / 2, 12)], [FADED / 3, 1])
+    decades = np.log10(np.clip(support / LEAST_SUPPORT, 0.1, 1))
+    return np.interp(decades, [-1, 0], [FADED, 1])
 
 
 def colour_scale(heats: Sequence[Heat]) -> tuple[Normalize, bool]:
@@ -46,10 +62,8 @@ def colour_scale(heats: Sequence[Heat]) -> tuple[Normalize, bool]:
 def draw(ax: Axes, heat: Heat, frame: Frame, scale: Normalize, style: Style) -> ScalarMappable:
     image = cover(ax, heat.density, frame, "bilinear", zorder=0)
     image.set(cmap=style.cmap, norm=scale)
-    if style.fades and heat.support.min() < LEAST_SUPPORT:
-        # The colour drains over one decade of support, as a sudden edge would read as a feature.
-        strength = np.log10(np.clip(heat.support / LEAST_SUPPORT, 0.1, 1)) + 1
-        image.set_alpha(np.broadcast_to(FADED + (1 - FADED) * strength, heat.density.T.shape))
+    if style.fades and heat.opacity.min() < 1:
+        image.set_alpha(np.broadcast_to(heat.opacity, heat.density.T.shape))
 
     def series() -> record.Series:
         top = image.get_clim()[1]

@@ -47,6 +47,7 @@ def draw_kernels(ax: Axes, fit: Fit, rows: Indices, window: Window, style: Style
     colours = np.resize(style.kernel_colours, len(rows)).tolist()
     ax.vlines(centres, -0.06 * top, -0.02 * top, colors=colours, linewidth=points(width))
     set_axes(ax, (window, (-0.06 * top, 1.05 * top)), (fit.sample.x_is_time[0], False))
+    record.ledger(ax).axes = "x", "k"
     return bool(weights.max() > 1.05 * top)
 
 

@@ -1,6 +1,7 @@
 """Which layers a panel has, and their coordinates for one fit."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from nwplot.stats.model import Fit
 
 BANDS = ("prediction", "spread", "ci", "simultaneous", "none")
 LEAST_SUPPORT = 0.01
+_WELL_SUPPORTED = 5
 _MOST_LANDMARKS = 1000
 
 
@@ -23,6 +25,7 @@ class Layers:
     modes: bool = False
     density: bool = True
     points: bool = True
+    graded: bool = True  # play down whatever rests on an observation or two
 
     @property
     def need_sigma_t(self) -> bool:
@@ -50,23 +53,44 @@ class Curves:
     def supported(self) -> Mask:
         return self.support >= LEAST_SUPPORT
 
-    def heights(self, whole_band: bool) -> Floats:
-        """Every t drawn at full strength; unless `whole_band`, less where the band balloons."""
-        lines = np.column_stack([self.mean, self.quantiles])[self.supported]
-        band = self.band[self.supported if whole_band else self._usual_band()]
-        ends = [column.ravel() for region in self.regions.values() for column in region]
-        heights: Floats = np.concatenate([lines.ravel(), band.ravel(), *ends, *self.modes])
+    @property
+    def bulk_support(self) -> float:
+        """The support at a typical observation, or 0 if the data are sparse everywhere."""
+        typical = self._among_data(self.support, 0.5, self.supported)
+        return typical if typical >= _WELL_SUPPORTED else 0.0
+
+    @property
+    def shaky(self) -> Mask:
+        """Where the curves rest on far less than the bulk does, or run away from the data."""
+        astray = ~Window(*self.fit.sample.t_limits).holds(self.mean)
+        return (self.support < min(self.bulk_support / 5, 2)) | (astray & (self.support < 1))
+
+    def heights(self, layers: Layers) -> Floats:
+        """Every t that the window should hold."""
+        firm = (self.support >= 1) & ~self.shaky if layers.graded else self.supported
+        lines = np.column_stack([self.mean, self.quantiles])[firm]
+        band = self.band[firm if layers.band == "spread" else self._usual_band(firm)]
+        shapes = [
+            column.ravel()
+            for columns in (*self.regions.values(), self.modes)
+            for column in compress(columns, firm[self.fixed])
+        ]
+        heights: Floats = np.concatenate([lines.ravel(), band.ravel(), *shapes])
         return heights[np.isfinite(heights)]
 
-    def _usual_band(self) -> Mask:
+    def _usual_band(self, firm: Mask) -> Mask:
+        """`firm`, less where the band balloons."""
         widths = self.band @ np.array([-1.0, 1.0])[: self.band.shape[1]]
-        known: Mask = np.isfinite(widths) & self.supported
-        if not known.any():
-            return known
-        data_near = (self.support * np.gradient(self.at))[known]
-        usual = np.quantile(widths[known], 0.9, weights=data_near, method="inverted_cdf")
-        mask: Mask = known & (widths <= 2.5 * usual)
-        return mask
+        known: Mask = np.isfinite(widths) & firm
+        usual: Mask = known & (widths <= 2.5 * self._among_data(widths, 0.9, known))
+        return usual
+
+    def _among_data(self, values: Floats, share: float, where: Mask) -> float:
+        """A quantile of `values`, each counted by how much data lies near it."""
+        if not where.any():
+            return 0.0
+        data_near = (self.support * np.gradient(self.at))[where]
+        return float(np.quantile(values[where], share, weights=data_near, method="inverted_cdf"))
 
 
 def trace(fit: Fit, layers: Layers, window: Window, t_span: float) -> Curves:

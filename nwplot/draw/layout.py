@@ -90,7 +90,7 @@ def _place_legends(sheet: Sheet, keys: list[legend.Key], look: Look) -> float:
     """Stack them at the foot and return their height. A sheet of no set size grows for them."""
     edge = points(_EDGE)
     width, height = 72 * sheet.get_size_inches()
-    most = height * (0.22 if look.size else 1)
+    most = height * (0.3 if look.size else 1)
     plans = [legend.plan(key, width - 2 * edge, most) for key in keys if key]
     taken = sum(plan.height + edge for plan in plans)
     if look.size is None:

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from nwplot.draw import lettering
+from nwplot.draw.theme import small_type
 
 Key = dict[str, Artist]  # the sample that stands beside each label
 
@@ -67,14 +67,18 @@ class Plan:
 
 def plan(key: Key, width: float, height: float) -> Plan:
     """The shallowest legend within `width` points, in smaller type if it exceeds `height`."""
-    size = 0.9 * float(mpl.rcParams["font.size"])
-    while (best := _shallowest(key, width, size)).height > height and size > 2:
+    size = small_type(9)
+    while True:
+        # Folding the long labels further may let another column in.
+        rooms = min(width - (_HANDLE + _HANDLE_GAP) * size, 30 * size), max(width / 2, 16 * size)
+        plans = [_shallowest(key, width, size, min(room, rooms[0])) for room in rooms]
+        best = min(plans, key=lambda plan: ("…" in "".join(plan.labels), plan.height))
+        if best.height <= height or size <= 2:
+            return best
         size *= 0.9
-    return best
 
 
-def _shallowest(key: Key, width: float, size: float) -> Plan:
-    room = min(width - (_HANDLE + _HANDLE_GAP) * size, 30 * size)
+def _shallowest(key: Key, width: float, size: float, room: float) -> Plan:
     labels = [lettering.folded(label, size, room) for label in key]
     counts = sorted({math.ceil(len(key) / rows) for rows in range(1, len(key) + 1)}, reverse=True)
     plans = [Plan(labels, list(key.values()), columns, size) for columns in counts]

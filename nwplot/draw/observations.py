@@ -7,16 +7,18 @@ from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection
 from matplotlib.lines import Line2D
 
+from nwplot.arrays import Floats
 from nwplot.draw import record, wording
 from nwplot.draw.legend import Key
 from nwplot.draw.strokes import swatch
 from nwplot.draw.styles import Pen
 from nwplot.draw.theme import INK, points
-from nwplot.draw.windows import Frame
+from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
 from nwplot.stats.model import Fit
 
 MOST_MARKERS = 5000
+MOST_ON_AN_EDGE = 25
 _ON_TOP = 6
 
 
@@ -84,11 +86,21 @@ def mark_outliers(ax: Axes, sample: Sample, pen: Pen, frame: Frame) -> int:
     for (marker, side), beyond in directions.items():
         if beyond.any():
             spots = np.column_stack([x[beyond].clip(*frame.x), t[beyond].clip(*frame.t)])
-            spots = np.unique(spots, axis=0)
-            spots = spots[:: len(spots) // 500 + 1]  # more would only overlap
-            marks = Line2D(*spots.T, **_outlier_look(pen.point, marker), clip_on=False)
+            spots = _spaced(spots, *((1, frame.t) if marker in "<>" else (0, frame.x)))
+            look = _outlier_look(pen.point, marker, 7 if len(x) <= 10 else 5)
+            marks = Line2D(*spots.T, **look, clip_on=False)
             _note_markers(ax, pen.titled(f"outliers {side}"), marks)
     return len(x)
+
+
+def _spaced(spots: Floats, along: int, window: Window) -> Floats:
+    """Those of the spots on one edge that leave the frame showing between their markers."""
+    spots = spots[np.argsort(spots[:, along])]
+    places, kept = spots[:, along].copy(), [0]
+    gap = window.span / MOST_ON_AN_EDGE
+    while (following := int(places.searchsorted(places[kept[-1]] + gap, "right"))) < len(places):
+        kept.append(following)
+    return spots[kept]
 
 
 def outlier_key(count: int) -> Key:
@@ -96,9 +108,9 @@ def outlier_key(count: int) -> Key:
     return {label: swatch(_outlier_look())} if count else {}
 
 
-def _outlier_look(colour: str = INK, marker: str = "^") -> dict[str, Any]:
+def _outlier_look(colour: str = INK, marker: str = "^", size: float = 7) -> dict[str, Any]:
     look = marker_look(Pen(colour, colour, colour, marker=marker), 1)
-    return look | {"markersize": points(7), "zorder": _ON_TOP + 1}
+    return look | {"markersize": points(size), "zorder": _ON_TOP + 1}
 
 
 def _note_markers(ax: Axes, name: str, markers: Line2D) -> None:

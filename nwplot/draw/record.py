@@ -34,6 +34,7 @@ class Ledger:
     """What has been drawn into one Axes. Series are only worked out when they are asked for."""
 
     name: str = ""
+    axes: tuple[str, ...] = ("x", "t")  # what users call matplotlib's x, y and z
     options: dict[str, str] = field(default_factory=dict)
     layers: dict[str, tuple[Artist, Callable[[], Series]]] = field(default_factory=dict)
 
@@ -99,22 +100,22 @@ def _entries(legend: Legend) -> str:
 def _texts(ax: Axes) -> Iterator[tuple[str, str]]:
     yield from ledger(ax).options.items()
     yield "title", ax.get_title("left") + ax.get_title() + ax.get_title("right")
-    for axis in _axis_names(ax):
-        yield f"{axis} label", getattr(ax, f"get_{axis}label")()
-        yield f"{axis} scale", getattr(ax, f"get_{axis}scale")().replace("linear", "")
+    for axis, called in _axis_names(ax):
+        yield f"{called} label", getattr(ax, f"get_{axis}label")()
+        yield f"{called} scale", getattr(ax, f"get_{axis}scale")().replace("linear", "")
     if legend := ax.get_legend():
         yield "legend", _entries(legend)
 
 
 def _series(ax: Axes) -> Iterator[tuple[str, Series]]:
-    for axis in _axis_names(ax):
+    for axis, called in _axis_names(ax):
         window = np.array(getattr(ax, f"get_{axis}lim")(), dtype=float)
-        yield f"{axis} window", Series(window, float(np.ptp(window)))
+        yield f"{called} window", Series(window, float(np.ptp(window)))
     showing = {id(artist) for artist in ax.get_children() if artist.get_visible()}
     for name, (artist, series) in ledger(ax).layers.items():
         if id(artist) in showing:
             yield name, series()
 
 
-def _axis_names(ax: Axes) -> str:
-    return "xyz" if ax.name == "3d" else "xy"
+def _axis_names(ax: Axes) -> Iterator[tuple[str, str]]:
+    return zip("xyz" if ax.name == "3d" else "xy", ledger(ax).axes, strict=False)

@@ -14,8 +14,9 @@ from nwplot.draw.layers import Curves, Layers
 from nwplot.draw.legend import Key
 from nwplot.draw.look import Look
 from nwplot.draw.sheet import Panel, add_colour_bar, set_axes
-from nwplot.draw.strokes import Manner, Strokes, line_look, swatch
+from nwplot.draw.strokes import Manner, Strokes, caveat, line_look, swatch
 from nwplot.draw.styles import Pen, Style, style_of
+from nwplot.draw.theme import MUTED
 from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
 from nwplot.stats.model import Fit
@@ -33,7 +34,7 @@ class Scene:
     def __post_init__(self) -> None:
         self._named: Key = {}
         self._explained: Key = {}
-        self._caveats: Key = {}
+        self._played_down: set[str] = set()
         self._markers: dict[Sample, str] = {}  # of the groups that the legend names
         self._outliers: dict[Sample, int] = {}
 
@@ -41,16 +42,21 @@ class Scene:
     def keys(self) -> list[Key]:
         """Which fit is which, then what each kind of mark means."""
         outliers = observations.outlier_key(sum(self._outliers.values()))
-        return [self._named, self._explained | self._caveats | outliers]
+        colour = MUTED if self._named else self.style.pen.mean
+        caveats = caveat(self._played_down, self.layers.graded, colour)
+        return [self._named, self._explained | caveats | outliers]
 
     def draw_heatmaps(
         self, panels: dict[Fit, Panel], barred: Sequence[Panel], shape: tuple[int, int]
     ) -> None:
         """Heatmaps on one colour scale, which the `barred` panels show."""
-        heats = [heatmap.measure(self.curves[fit], self.frame, shape) for fit in panels]
+        graded = self.layers.graded
+        heats = [heatmap.measure(self.curves[fit], self.frame, shape, graded) for fit in panels]
         scale, exceeded = heatmap.colour_scale(heats)
         for panel, heat in zip(panels.values(), heats, strict=True):
             image = heatmap.draw(panel.ax, heat, self.frame, scale, self.style)
+            if self.style.fades and heat.visibly_fades(scale):
+                self._played_down.add("faded")
             if panel in barred:
                 add_colour_bar(panel, image, wording.DENSITY, "max" if exceeded else "neither")
 
@@ -88,7 +94,8 @@ class Scene:
     def _draw_curves(self, ax: Axes, curves: Curves, pen: Pen, crowd: int) -> None:
         layers, bare = self.layers, not self.layers.density
         cased = self.style.cased and layers.density
-        strokes = Strokes(ax, curves, pen, Manner(self.frame.t, crowd, cased, self.style.fades))
+        manner = Manner(self.frame.t, crowd, cased, self.style.fades, layers.graded)
+        strokes = Strokes(ax, curves, pen, manner)
         mean = strokes.mean(self._markers.get(curves.fit.sample, "none"))
         (self._named if pen.name else self._explained).update(mean)
         if layers.band != "none":
@@ -101,7 +108,7 @@ class Scene:
         self._explained |= regions.draw_regions(ax, curves, pen, self.frame.t, bare)
         if layers.modes:
             self._explained |= regions.draw_modes(ax, curves, pen, self.frame.t, cased)
-        self._caveats |= strokes.fading()
+        self._played_down |= strokes.played_down
 
 
 def compose(fits: Sequence[Fit], layers: Layers, look: Look, x_margin: float) -> Scene:

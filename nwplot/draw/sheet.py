@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from nwplot.draw import record, ticks
 from nwplot.draw.look import DEFAULT_DPI, Look
-from nwplot.draw.theme import themed
+from nwplot.draw.theme import FONT_SIZE, LEGIBLE, themed
 from nwplot.errors import NwplotError
 
 _FULL_SIZE_DOWN_TO = 0.75  # of the natural size; below it the lettering shrinks too
@@ -46,8 +46,13 @@ class Panel:
 
 
 @contextmanager
-def new_sheet(look: Look, natural_size: tuple[float, float]) -> Iterator[Sheet]:
-    """An empty figure, with the theme in force while it is filled."""
+def new_sheet(
+    look: Look, natural_size: tuple[float, float], tight_size: tuple[float, float]
+) -> Iterator[Sheet]:
+    """An empty figure, with the theme in force while it is filled.
+
+    Lettering stays legible down to `tight_size`, the least that has room for it.
+    """
     width, height = look.size or natural_size
     look.check_pixels((width, height))
     dpi = look.dpi or DEFAULT_DPI
@@ -57,6 +62,8 @@ def new_sheet(look: Look, natural_size: tuple[float, float]) -> Iterator[Sheet]:
             f"a size of {width:g} × {height:g} inches at {dpi:g} dpi is too small to letter this "
             f"figure; it is made for {natural_size[0]:g} × {natural_size[1]:g}"
         )
+    room = min(width / tight_size[0], height / tight_size[1], 1)
+    scale = max(scale, room * LEGIBLE / FONT_SIZE)
     with themed(scale):
         sheet = Sheet(figsize=(width, height), dpi=dpi)
         sheet.scale = scale

@@ -17,6 +17,8 @@ from nwplot.draw.theme import INK, MUTED, points
 from nwplot.draw.windows import Window
 
 FADED = 0.3
+NOTICEABLE = 0.02  # of the panel: the legend does not explain anything smaller
+_THIN = 0.45
 _SHADE = 0.2
 _MEAN_WIDTH = 1.6
 
@@ -32,6 +34,21 @@ def swatch(look: dict[str, Any]) -> Line2D:
     return Line2D([], [], **look)
 
 
+def caveat(ways: set[str], graded: bool, colour: str) -> Key:
+    """One legend entry for all the `ways` in which something is visibly played down."""
+    if not ways:
+        return {}
+    label = " or ".join(sorted(ways, reverse=True))
+    label += ": little data nearby" if graded else ": almost no data nearby"
+    width, alpha = (1, FADED) if "faded" in ways else (_THIN, 1)
+    return {label: swatch(line_look(colour, width * _MEAN_WIDTH, alpha=alpha))}
+
+
+def _joined(stretches: Mask) -> Mask:
+    """One point more on each side, to meet the neighbouring stretches."""
+    return np.convolve(stretches, [1, 1, 1], "same") > 0
+
+
 class Manner(NamedTuple):
     """What the curves of one panel have in common."""
 
@@ -39,6 +56,7 @@ class Manner(NamedTuple):
     crowd: int  # how many fits share the panel
     cased: bool
     fades: bool
+    graded: bool
 
 
 class Strokes:
@@ -46,10 +64,11 @@ class Strokes:
 
     def __init__(self, ax: Axes, curves: Curves, pen: Pen, manner: Manner) -> None:
         self._ax, self._curves, self._pen = ax, curves, pen
-        window, self._crowd, self._cased, fades = manner
-        self._strong: Mask = curves.supported | (not fades)
-        # One point more on each side joins the faded stretches to the strong ones.
-        self._weak: Mask = np.convolve(~self._strong, [1, 1, 1], "same") > 0
+        window, self._crowd, self._cased, fades, graded = manner
+        self._window = window
+        self._faded: Mask = ~curves.supported & fades
+        self._thin: Mask = curves.shaky & curves.supported & (fades and graded)
+        self.played_down: set[str] = set()  # the ways in which that shows: "thin", "faded"
         # Many curves, or one that swings up and down many times, get finer lines so as not to blot.
         swings = np.abs(np.diff(curves.mean.clip(*window))).sum() / window.span
         self._weight = float(np.interp(max(swings, self._crowd / 2), [5, 14], [1, 0.5]))
@@ -63,12 +82,6 @@ class Strokes:
         self._draw("mean", self._curves.mean, look)
         marked = look | {"marker": marker, "markersize": points(4)}
         return {pen.name or f"mean, {wording.MEAN}": swatch(marked)}
-
-    def fading(self) -> Key:
-        if self._strong.all():
-            return {}
-        faded = swatch(line_look(self._key_colour(self._pen.mean), _MEAN_WIDTH, alpha=FADED))
-        return {"faded: almost no data nearby": faded}
 
     def band(self, label: str, shaded: bool, clear: bool) -> Key:
         """A `clear` band lies on pale ground, and needs no rim."""
@@ -85,8 +98,8 @@ class Strokes:
         if not shaded:
             return {label: swatch(edge)}
         shade = _SHADE * min(1, 2.5 / crowd)
-        self._shade(self._strong, shade)
-        self._shade(self._weak, shade * FADED)
+        self._shade(~self._faded, shade)
+        self._shade(_joined(self._faded), shade * FADED)
         colour = self._key_colour(self._pen.band)
         return {label: Patch(facecolor=(colour, _SHADE), edgecolor=(colour, 0.6), lw=points(width))}
 
@@ -113,12 +126,26 @@ class Strokes:
     def _draw(self, name: str, heights: Floats, look: dict[str, Any]) -> None:
         at, fixed = self._curves.at, self._curves.fixed
         name = self._pen.titled(name)
-        line = self._ax.add_line(Line2D(at, np.where(self._strong, heights, np.nan), **look))
+        strong = np.where(self._faded | self._thin, np.nan, heights)
+        line = self._ax.add_line(Line2D(at, strong, **look))
         record.note_heights(self._ax, name, line, at[fixed], heights[fixed])
-        if np.isfinite(heights[~self._strong]).any():
-            faint = {"alpha": FADED * look.get("alpha", 1), "path_effects": []}
-            faded = Line2D(at, np.where(self._weak, heights, np.nan), **look | faint)
-            self._ax.add_line(faded).set_label(f"_{name}, faded")
+        thin = {"linewidth": max(_THIN * look["linewidth"], points(0.4))}
+        faded = {"alpha": FADED * look.get("alpha", 1)} | (thin if self._thin.any() else {})
+        for way, where, change in (("thin", self._thin, thin), ("faded", self._faded, faded)):
+            if np.isfinite(heights[where]).any():
+                part = np.where(_joined(where), heights, np.nan)
+                muted: dict[str, Any] = look | change | {"path_effects": []}
+                line = Line2D(at, part, **muted)
+                self._ax.add_line(line).set_label(f"_{name}, {way}")
+                if self._length_in_view(part) >= NOTICEABLE:
+                    self.played_down.add(way)
+
+    def _length_in_view(self, heights: Floats) -> float:
+        """In widths and heights of the panel."""
+        at, window = self._curves.at, self._window
+        inside = window.holds(heights)
+        steps = np.hypot(np.diff(at) / np.ptp(at), np.diff(heights.clip(*window)) / window.span)
+        return float(np.nansum(steps[inside[:-1] | inside[1:]]))
 
     def _shade(self, where: Mask, alpha: float) -> None:
         if where.any():

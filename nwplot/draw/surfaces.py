@@ -1,7 +1,7 @@
 """`surface`: the data beside the estimate, over two predictors."""
 
 from collections.abc import Mapping
-from typing import Unpack
+from typing import Any, Unpack
 
 import matplotlib as mpl
 import numpy as np
@@ -33,24 +33,26 @@ def surface(
     fit: Fit,
     *,
     view: str = "3d",
-    hold: Mapping[str, float] | None = None,
+    hold: Mapping[str, Any] | None = None,
     **look: Unpack[LookOptions],
 ) -> Figure:
     """The data (left) and E[t|x] (right) over the first two predictors, on one t scale.
 
     `view` is "3d" or "contour". Further predictors are held at their medians, or at the values in
-    `hold`. The other keywords are the fields of `nwplot.draw.look.Look`; its `xlim` and `xlabel`
-    are the first predictor's.
+    `hold` (numbers, or dates for a date column). The other keywords are the fields of
+    `nwplot.draw.look.Look`; its `xlim` and `xlabel` are the first predictor's.
     """
     options = Look(**look)
     _check(fit, view, options)
     sample, kind = fit.sample, VIEWS[view]
     held = terrain.held_values(sample, hold)
     x_label, t_label = axis_labels(sample, options)
-    with new_sheet(options, (10.0, 4.3)) as sheet:
+    with new_sheet(options, (10.0, 4.3), kind.tight_size) as sheet:
         x = windows.predictor_window([fit], 0, options.xlim, kind.margin)
         y = windows.predictor_window([fit], 1, None, kind.margin)
         grid = terrain.estimate(fit, x, y, held, kind.side)
+        if np.isnan(grid.heights).all():
+            log.warning("the surface is blank, as %s", _why_blank(sample, x, held))
         box = Box(x, y, _t_window(sample, grid, options))
         colours = _colours(box.t, options)
         panels = [
@@ -120,29 +122,35 @@ def _draw_data(view: View, sample: Sample, look: Look) -> Key:
     if look.tlim:
         out &= box.t.holds(sample.t)
     if out.any():
-        view.markers("outliers", np.column_stack([sample.x[out, :2], sample.t[out]]), "^")
+        view.markers("outliers", terrain.edge_spots(sample, out, box), "^")
     return outlier_key(int(out.sum()))
 
 
 def _draw_estimate(view: View, grid: Grid) -> Key:
     view.estimate(grid)
     blank = np.isnan(grid.heights)
-    if blank.all():
-        log.warning("the surface is blank, as no data lie near it; try a larger sigma")
     empty = Patch(facecolor="white", edgecolor=MUTED, linewidth=points(0.7))
     return {"blank: almost no data nearby": empty} if blank.any() else {}
 
 
+def _why_blank(sample: Sample, x: Window, held: dict[int, float]) -> str:
+    for i, shown in ({0: x} | {i: Window(value, value) for i, value in held.items()}).items():
+        low, high = sample.x_limits[i]
+        if shown.high < low or shown.low > high:
+            remedy = "hold it" if i else "set xlim"
+            ends = f"{_spelled(sample, i, low)} to {_spelled(sample, i, high)}"
+            return f"{sample.x_names[i]} only runs from {ends}; {remedy} within that range"
+    return "no data lie near it; try a larger sigma" + " or other held values" * bool(held)
+
+
+def _spelled(sample: Sample, predictor: int, value: float) -> str:
+    if sample.x_is_time[predictor]:
+        return str(format_days(np.array([value]))[0])
+    return wording.signed(f"{value:.6g}")
+
+
 def _estimate_title(fit: Fit, held: dict[int, float]) -> str:
     sample = fit.sample
-    values = [
-        f"{sample.x_names[i]} = "
-        + (
-            format_days(np.array([value]))[0]
-            if sample.x_is_time[i]
-            else wording.signed(f"{value:.6g}")
-        )
-        for i, value in held.items()
-    ]
+    values = [f"{sample.x_names[i]} = {_spelled(sample, i, value)}" for i, value in held.items()]
     lines = [f"Mean {wording.MEAN}, {wording.bandwidth(fit)}"]
     return "\n".join(lines + [f"holding {', '.join(values)}"] * bool(values))

@@ -1,15 +1,19 @@
 """What a surface figure shows, as arrays: the estimate on a grid, and the data."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
 from nwplot.arrays import Floats, Mask
 from nwplot.draw.binning import cell_numbers
 from nwplot.draw.layers import LEAST_SUPPORT
-from nwplot.draw.look import no_effect
-from nwplot.draw.observations import MOST_MARKERS
+from nwplot.draw.look import as_number, no_effect
+from nwplot.draw.observations import MOST_MARKERS, MOST_ON_AN_EDGE
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
@@ -38,7 +42,7 @@ class Box:
         return self.x.holds(sample.x[:, 0]) & self.y.holds(sample.x[:, 1])
 
 
-def held_values(sample: Sample, hold: Mapping[str, float] | None) -> dict[int, float]:
+def held_values(sample: Sample, hold: Mapping[str, Any] | None) -> dict[int, float]:
     """The value of each predictor past the second: the user's, or else its median."""
     further = {name.strip().casefold(): i for i, name in enumerate(sample.x_names) if i >= 2}
     if hold and not further:
@@ -49,10 +53,16 @@ def held_values(sample: Sample, hold: Mapping[str, float] | None) -> dict[int, f
             index = sample.x_names.index(name, 2)
         elif (index := further.get(str(name).strip().casefold(), 0)) == 0:
             raise NwplotError(f"cannot hold {name!r}; choose from {', '.join(sample.x_names[2:])}")
-        if not isinstance(value, int | float | np.number) or not np.isfinite(value):
-            raise NwplotError(f"{name} must be held at a finite number, not {value!r}")
-        held[index] = float(value)
+        held[index] = _held_number(name, value, sample.x_is_time[index])
     return held
+
+
+def _held_number(name: str, value: Any, is_time: bool) -> float:
+    with suppress(TypeError, ValueError):
+        if (is_time or isinstance(value, Real)) and math.isfinite(number := as_number(value)):
+            return number
+    wanted = "a date" if is_time else "a finite number"
+    raise NwplotError(f"{name} must be held at {wanted}, not {value!r}")
 
 
 def estimate(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) -> Grid:
@@ -77,6 +87,14 @@ def gridded(sample: Sample, box: Box) -> Grid | None:
     heights = np.empty((len(x), len(y)))
     heights[i, j] = sample.t[inside]
     return Grid(x, y, heights)
+
+
+def edge_spots(sample: Sample, outside: Mask, box: Box) -> Floats:
+    """(x, y, t) of the rows `outside`: one for each patch of the ground, so that few touch."""
+    x, y = sample.x[outside, 0].clip(*box.x), sample.x[outside, 1].clip(*box.y)
+    spots = np.unique(np.column_stack([x, y, sample.t[outside]]), axis=0)
+    patches = cell_numbers(spots[:, 0], spots[:, 1], (box.x, box.y), (MOST_ON_AN_EDGE,) * 2)
+    return spots[np.unique(patches, return_index=True)[1]]
 
 
 def binned(sample: Sample, box: Box) -> Grid:

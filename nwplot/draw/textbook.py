@@ -34,10 +34,11 @@ def fig(
     """
     options = Look(**look)
     rows = _rows(curve_fits(fits, "fig"), sigma)
-    layers = Layers("spread", density=style_of(options).heatmap)
+    layers = Layers("spread", density=style_of(options).heatmap, graded=False)
     if not layers.density:
         options.refuse(["cmap"], "without a heatmap")
-    with new_sheet(options, (9.6, max(0.4 + 2.7 * len(rows), 3.7))) as sheet:
+    size = 9.6, max(0.4 + 2.7 * len(rows), 3.7)
+    with new_sheet(options, size, (3.3, 0.7 + 1.0 * len(rows))) as sheet:
         scene = compose(rows, layers, options, _X_MARGIN)
         shown = {sample: chosen_rows(sample) for sample in {fit.sample for fit in rows}}
         panels = []

@@ -10,6 +10,8 @@ import matplotlib as mpl
 INK = "#1f2328"
 MUTED = "#6b7280"
 FONT_SIZE = 10.0
+LEGIBLE = 7.0  # points: the least that journals ask for
+SMALL = 8.33
 
 _OURS: dict[str, Any] = {
     "font.family": ["DejaVu Sans"],
@@ -25,8 +27,6 @@ _OURS: dict[str, Any] = {
     "ytick.color": MUTED,
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
-    "xtick.labelsize": "small",
-    "ytick.labelsize": "small",
     "svg.hashsalt": "nwplot",
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
 }
@@ -50,6 +50,7 @@ def themed(scale: float = 1.0, keep: tuple[str, ...] = ()) -> Iterator[None]:
     `scale` shrinks lettering and lines; settings whose names start with one of `keep` stay.
     """
     lengths = {name: scale * length for name, length in _LENGTHS.items()}
+    lengths |= {f"{axis}tick.labelsize": small_type(SMALL, scale) for axis in "xy"}
     # dict.items reads the stored values: asking rcParams for "backend" would import pyplot.
     settings = dict(dict.items(mpl.rcParamsDefault)) | _OURS | lengths
     changes = _changes(settings, ("backend", "interactive", *keep))
@@ -62,6 +63,12 @@ def themed(scale: float = 1.0, keep: tuple[str, ...] = ()) -> Iterator[None]:
 def points(length: float) -> float:
     """A line width or marker size that keeps its proportion to the current lettering."""
     return length * float(mpl.rcParams["font.size"]) / FONT_SIZE
+
+
+def small_type(size: float, scale: float | None = None) -> float:
+    """A font size below the main one, which stays legible for as long as the main one does."""
+    scale = scale or points(1)
+    return max(size * scale, min(LEGIBLE, FONT_SIZE * scale))
 
 
 def _changes(settings: Mapping[Any, Any], keep: tuple[str, ...]) -> dict[Any, Any]:

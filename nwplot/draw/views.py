@@ -12,10 +12,11 @@ from nwplot.arrays import Floats
 from nwplot.draw import lettering, record, ticks
 from nwplot.draw.sheet import set_axes
 from nwplot.draw.terrain import Box, Grid
-from nwplot.draw.theme import INK, MUTED, points
+from nwplot.draw.theme import INK, MUTED, points, small_type
 
 _MOST_STEMS = 200
 _RECORDED_SIDE = 31
+_AXES = ("x", "second x", "t")
 _LIGHT = np.array([-0.6, 0.0, 0.8])
 
 
@@ -23,11 +24,13 @@ class View:
     """The view from above. `ax` is untyped because mplot3d is."""
 
     projection: str | None = None
+    tight_size = (4.5, 2.0)  # the inches that two panels need for legible lettering
     side = 121  # of the grid that the estimate is drawn on
     margin = 1 / 60  # around the data, which keeps the outermost markers inside the panel
 
     def __init__(self, ax: Any, box: Box, colours: ScalarMappable) -> None:
         self.ax, self.box = ax, box
+        record.ledger(ax).axes = _AXES
         self._colouring: dict[str, Any] = {"cmap": colours.cmap, "norm": colours.norm}
         self._contours: list[tuple[ContourSet, dict[float, str]]] = []
 
@@ -43,7 +46,7 @@ class View:
         look = {"c": spots[:, 2], "s": size**2, "marker": marker, "edgecolors": INK}
         look |= {"linewidths": size * 0.06 * (len(spots) <= 1000), "clip_on": False, "zorder": 3}
         artist = self._scatter(spots, look | self._colouring)
-        for axis, values, window in zip("xyt", spots.T, (box.x, box.y, box.t), strict=True):
+        for axis, values, window in zip(_AXES, spots.T, (box.x, box.y, box.t), strict=True):
             self._note(f"{axis} of {name}", artist, values, window, spots[:, 0])
 
     def cells(self, name: str, grid: Grid) -> None:
@@ -87,7 +90,7 @@ class View:
     def finish(self) -> None:
         """Label the contours, once the panel has its final size."""
         for lines, names in self._contours:
-            lines.clabel(fmt=names, fontsize=points(7.5))
+            lines.clabel(fmt=names, fontsize=small_type(7.5))
 
     def _ink_on(self, level: float) -> str:
         red, green, blue, _ = self._colouring["cmap"](self._colouring["norm"](level))
@@ -96,6 +99,7 @@ class View:
 
 class Relief(View):
     projection = "3d"
+    tight_size = (6.0, 2.4)
     side = 61
     margin = 0.0
 

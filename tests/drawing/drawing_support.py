@@ -60,11 +60,13 @@ def layers(ax):
 
 
 def whole_curve(ax, name):
-    """A curve's strong and faded parts together."""
+    """A curve's strong, thin and faded parts together."""
     found = layers(ax)
     x, t = found[name].get_data()
-    faded = found.get(f"{name}, faded")
-    return x, t if faded is None else np.where(np.isnan(t), faded.get_ydata(), t)
+    for way in ("thin", "faded"):
+        if part := found.get(f"{name}, {way}"):
+            t = np.where(np.isnan(t), part.get_ydata(), t)
+    return x, t
 
 
 def legend_labels(figure):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from drawing_support import kernel, layout_faults, legend_labels, wave
+from drawing_support import kernel, layout_faults, legend_labels, sample_of, wave
 
 import nwplot
 from nwplot.draw.criterion import criterion_figure
@@ -33,3 +33,29 @@ def test_a_panel_for_each_predictor_and_criterion():
 def test_idle_or_impossible_options_are_refused(options):
     with pytest.raises(nwplot.NwplotError, match=next(iter(options))):
         criterion_figure([nwplot.fit(*wave(20), "cv")], **options)
+
+
+def test_groups_of_different_levels_each_show_their_valley():
+    x, t = wave(100)
+    fits = [nwplot.Fit(sample_of(x, size * t, group=str(size)), "cv") for size in (1, 1000)]
+    [ax] = criterion_figure(fits).axes
+    small, _, large, _ = (line.get_ydata() for line in ax.lines)
+    np.testing.assert_allclose(small, large, rtol=1e-3)
+    assert np.nanmin(small) == 1 and ax.get_ylim()[1] < 2.1
+    assert ax.get_ylabel().endswith("÷ its minimum")
+
+
+def test_a_choice_away_from_the_minimum_is_explained_and_durations_have_units():
+    minutes = np.arange(600)
+    noise = np.convolve(np.random.default_rng(0).normal(0, 0.1, 600), np.ones(10), "same")
+    sample = sample_of(19_000 + minutes / 1440, np.sin(minutes / 60) + noise, x_is_time=(True,))
+    figure = criterion_figure([nwplot.Fit(sample)])
+    [ax] = figure.axes
+    curve, dot, ring = ax.lines
+    assert ring.get_ydata()[0] == np.nanmin(curve.get_ydata())
+    low, high = (ax.transData.transform(mark.get_xydata())[0, 1] for mark in (ring, dot))
+    assert ax.bbox.y0 < low < low + ax.bbox.height / 5 < high < ax.bbox.y1
+    assert "serially correlated" in legend_labels(figure)[-1]
+    named = {label.get_text(): label.get_position()[0] for label in ax.get_xticklabels()}
+    assert named["15min"] == pytest.approx(15 / 1440)
+    assert layout_faults(figure) == []

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import re
 import subprocess
 import sys
 import warnings
@@ -13,6 +14,7 @@ import pytest
 from drawing_support import groups, layers, layout_faults, sample_of, ten, wave, wave_fit
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import nwplot
 from nwplot import Fit
@@ -140,3 +142,33 @@ def test_the_default_colour_map_darkens_in_even_steps():
     luminance = ((rgb + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]
     steps = np.diff(116 * np.cbrt(luminance))  # of CIE lightness
     np.testing.assert_allclose(steps, steps.mean(), rtol=0.15)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: nwplot.plot(wave_fit(), size=(3.3, 2.5)),
+        lambda: nwplot.plot(groups(4), facet=True, size=(3.5, 3.5)),
+        lambda: nwplot.fig(ten(), sigma=[0.02, 0.06, 0.1], size=(3.5, 5)),
+    ],
+)
+def test_lettering_is_seven_points_in_a_journals_column(draw):
+    figure = draw()
+    assert layout_faults(figure) == []
+    assert min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text()) >= 6.99
+
+
+def tick_labels(fit):
+    axis = nwplot.plot(fit, band="none").axes[0].xaxis
+    return [label.get_text() for label in axis.get_ticklabels()], axis.major.formatter.get_offset()
+
+
+@pytest.mark.parametrize("days", [1, 0.3, 0.01])
+def test_times_of_day_have_no_date(days):
+    labels, shared = tick_labels(Fit(sample_of(days * X, T, x_is_time=(True,)), days / 20, 0.1))
+    assert len(labels) >= 3 and shared == ""
+    assert all(re.fullmatch(r"\d\d:\d\d", label) for label in labels)
+
+
+def test_two_days_get_hours():
+    assert "12:00" in tick_labels(dated(2))[0]

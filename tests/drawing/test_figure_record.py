@@ -72,7 +72,7 @@ def test_a_users_axes_and_later_edits_are_recorded():
     ax.set_ylabel("height")
     layers(ax)["mean"].remove()
     record = drawn(figure)
-    assert record.texts["axes 2: y label"] == "height"
+    assert record.texts["axes 2: t label"] == "height"
     assert "axes 2: heatmap" in record.series and "axes 2: mean" not in record.series
 
 

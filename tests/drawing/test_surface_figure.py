@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pytest
 from drawing_support import kernel, layers, layout_faults, legend_labels, panels, sample_of, ten
@@ -53,7 +55,19 @@ def test_cells_without_support_are_blank():
 @pytest.mark.parametrize("view", ["3d", "contour"])
 def test_a_wholly_blank_surface_is_reported(view, caplog):
     nwplot.surface(cube(20), view=view, hold={"x3": 50}).canvas.draw()
-    assert "blank" in caplog.text
+    low, high = np.sort(cube(20).sample.x[:, 2])[[0, -1]]
+    assert f"blank, as x3 only runs from {low:.6g} to {high:.6g}; hold it" in caplog.text
+    assert "larger sigma" not in caplog.text
+
+
+@pytest.mark.parametrize("day", ["1970-01-03", date(1970, 1, 3), np.datetime64("1970-01-03", "ns")])
+def test_a_date_column_is_held_at_a_date(day):
+    x = np.random.default_rng(0).uniform(0, 4, (40, 3))
+    fit = nwplot.Fit(sample_of(x, x[:, 2], x_is_time=(False, False, True)), 1.0)
+    right = panels(nwplot.surface(fit, view="contour", hold={"x3": day}))[1]
+    assert right.get_title().endswith("holding x3 = 1970-01-03")
+    with pytest.raises(NwplotError, match="held at a date"):
+        nwplot.surface(fit, hold={"x3": "soon"})
 
 
 def test_many_rows_are_averaged_in_cells():
@@ -91,3 +105,12 @@ def test_a_wild_t_stays_off_the_scale_and_is_counted():
 def test_bad_arguments_are_refused(fit, options, words):
     with pytest.raises(NwplotError, match=words):
         nwplot.surface(fit, **options)
+
+
+def test_edge_markers_are_thinned_and_all_are_counted():
+    x = np.random.default_rng(0).uniform(0, 1, (20_000, 2))
+    x[:150, 0] = 100
+    figure = nwplot.surface(nwplot.fit(x, x[:, 1], 0.1), view="contour")
+    spots = panels(figure)[0].collections[-1].get_offsets()
+    assert 15 < len(spots) <= 25 and np.isin(spots[:, 1], x[:150, 1]).all()
+    assert legend_labels(figure)[0].startswith("150 observations outside")
