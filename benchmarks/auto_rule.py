@@ -17,6 +17,14 @@ def bump(x):
     return x + 2 * np.exp(-200 * (x - 0.5) ** 2)
 
 
+def doppler(x):
+    return 3 * np.sqrt(x * (1 - x)) * np.sin(2.1 * np.pi / (x + 0.05))
+
+
+def blocks(x):
+    return np.floor(12 * x) * 7 % 5 / 2
+
+
 def ar1(random, rows: int, rho: float):
     noise = random.normal(0, 1, rows)
     for n in range(1, rows):
@@ -34,6 +42,10 @@ CASES = {
     "25 waves, even x": (1.3, sine(25), 500, True, 0.3, 0, None),
     "10 waves, much noise": (1.3, sine(10), 500, True, 1.0, 0, None),
     "5 waves, little noise": (1.3, sine(5), 500, True, 0.02, 0, None),
+    "Doppler, even x": (1.3, doppler, 500, True, 0.1, 0, None),
+    "12 steps, even x": (1.3, blocks, 500, True, 0.1, 0, None),
+    "8 years of months": (1.3, sine(8), 96, True, 0.27, 0, None),
+    "15 years of months": (1.3, sine(15), 180, True, 0.27, 0, None),
     "duplicated rows": (1.5, sine(1), 500, False, 0.3, 0, "duplicates"),
     "one wild t": (1.5, sine(1), 500, False, 0.3, 0, "wild"),
     "one far-away x": (1.5, sine(1), 500, False, 0.3, 0, "far"),
@@ -63,7 +75,7 @@ def error_ratios(case, degree: int, seed: int, rules=("auto", "cv")) -> list[flo
     def error(sigma: float) -> float:
         return float(np.mean((nwplot.fit(x, t, sigma, degree=degree).mean(x) - curve(x)) ** 2))
 
-    best = min(map(error, np.geomspace(0.001, 0.3, 40)))
+    best = min(map(error, np.geomspace(0.0005, 0.3, 45)))
     return [error(nwplot.fit(*given, rule, degree=degree).sigma) / best for rule in rules]
 
 

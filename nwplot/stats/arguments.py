@@ -1,5 +1,7 @@
 """Checking what Python callers pass in, and turning it into arrays."""
 
+from datetime import date
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -39,11 +41,20 @@ def _from_objects(array: Any, *, dates: bool) -> Any:
     import pandas as pd
 
     array = np.where(pd.isna(array), None, array)
-    try:
-        return array.astype(float)
-    except (TypeError, ValueError):
-        if not dates:
-            raise
+    if not dates or not any(isinstance(value, date | np.datetime64) for value in array.flat):
+        try:
+            return array.astype(float)
+        except (TypeError, ValueError):
+            if not dates:
+                raise
+    return _moments(array)
+
+
+def _moments(array: Any) -> Any:
+    import pandas as pd
+
+    if any(isinstance(value, Real) for value in array.flat):
+        raise TypeError("one column mixes them")
     moments = pd.to_datetime(array.ravel(), utc=True, format="ISO8601").tz_localize(None)
     return moments.to_numpy().reshape(array.shape)
 
@@ -123,26 +134,56 @@ def _usable(table: Floats, names: list[str], p: int) -> Floats:
     return table
 
 
+def in_order(values: Any, sample: Sample) -> list[Any] | None:
+    """The entries of a frame, mapping or row that is labelled by predictor; None if it is not."""
+    labels = getattr(values, "columns", values.keys() if hasattr(values, "keys") else ())
+    if len(labels) > limits.COLUMNS.most:
+        return None
+    given = {str(label): label for label in labels}
+    missing = [name for name in sample.x_names if name not in given]
+    if len(missing) == sample.predictors:
+        return None
+    if missing:
+        raise NwplotError(f"no value is given for {', '.join(missing)}; check the labels")
+    return [values[given[name]] for name in sample.x_names]
+
+
+def _coordinates(values: Any, is_time: bool) -> Floats:
+    """Text for a date predictor is a date, even if it is all digits."""
+    if is_time and np.size(values) and isinstance(np.ravel(values)[0], str):
+        try:
+            return to_days(_moments(np.ravel(values).astype(object)))
+        except (TypeError, ValueError) as error:
+            raise NwplotError(f"at must hold ISO 8601 dates: {error}") from None
+    return _numbers(_as_array(values, "at", dates=is_time)).ravel()
+
+
 def points_from(at: Any, sample: Sample) -> Floats:
     """Evaluation points as a private (p, M) array."""
-    p = sample.predictors
-    if hasattr(at, "columns"):
-        given = dict(_predictors(at))
-        names = sample.x_names if set(sample.x_names) <= set(given) else given
-        points = np.array([_numbers(given[name]) for name in names]).T
-    else:
-        points = _numbers(_as_array(at, "at", dates=any(sample.x_is_time)))
-    if points.ndim < 2 and (p == 1 or points.size in (0, p)):
-        points = points.reshape(-1, p)
-    if points.ndim != 2 or points.shape[1] != p:
-        raise NwplotError(
-            f"at needs one value for each of {', '.join(sample.x_names)} in every point, "
-            f"but has shape {points.shape}"
-        )
-    limits.POINTS.check(len(points), f"at, with {len(points):,} points,")
+    p, columns = sample.predictors, in_order(at, sample)
+    if columns is None:
+        # Objects keep a row's dates and numbers apart.
+        mixed = p > 1 and any(sample.x_is_time) and not isinstance(at, np.ndarray)
+        try:
+            table = np.asanyarray(at, dtype=object if mixed else None)
+        except ValueError:
+            raise NwplotError("at has points of unequal length") from None
+        if table.ndim < 2 and (p == 1 or table.size in (0, p)):
+            table = table.reshape(-1, p)
+        if table.ndim != 2 or table.shape[1] != p:
+            raise NwplotError(
+                f"at needs one value for each of {', '.join(sample.x_names)} in every point, "
+                f"but has shape {table.shape}"
+            )
+        columns = list(table.T)
+    coordinates = list(map(_coordinates, columns, sample.x_is_time))
+    if len({len(column) for column in coordinates} - {1}) > 1:
+        raise NwplotError("at has columns of unequal length")
+    points = np.array(np.broadcast_arrays(*coordinates))
+    limits.POINTS.check(points.shape[1], f"at, with {points.shape[1]:,} points,")
     if not np.isfinite(points).all():
         raise NwplotError("at holds a missing or infinite value")
-    return np.array(points.T, order="C")
+    return points
 
 
 def values_from(values: ArrayLike, name: str) -> Floats:
@@ -158,3 +199,10 @@ def probabilities_from(values: ArrayLike, name: str) -> Floats:
         if not 0 < value < 1:
             raise NwplotError(f"{name} must lie strictly between 0 and 1, not {value:g}")
     return array
+
+
+def level_from(level: ArrayLike) -> float:
+    levels = probabilities_from(level, "level")
+    if len(levels) != 1:
+        raise NwplotError("level must be one number; make a call for each level")
+    return float(levels[0])

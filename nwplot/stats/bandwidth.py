@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
+from nwplot.stats.arguments import in_order
 from nwplot.stats.kernel.cloud import Cloud, Columns
 from nwplot.times import format_duration, parse_duration
 
@@ -117,6 +118,7 @@ def read_sigma(sigma: SigmaLike, sample: Sample) -> Bandwidth | str:
         if sigma == "cv-full" and p == 1:
             raise NwplotError("sigma cv-full needs two or more predictors; with one, use cv")
         return sigma
+    sigma = sigma if hasattr(sigma, "columns") else in_order(sigma, sample) or sigma
     entries = np.array([sigma] if isinstance(sigma, np.timedelta64) else sigma, dtype=object)
     if entries.ndim >= 2 or any(np.ndim(entry) for entry in entries.flat):
         return Bandwidth(_matrix(entries, sample))

@@ -6,13 +6,20 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nwplot.arrays import Floats, Indices
+from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.report import progress
 from nwplot.sample import Sample
-from nwplot.stats.arguments import points_from, probabilities_from, sample_from, values_from
+from nwplot.stats.arguments import (
+    level_from,
+    points_from,
+    probabilities_from,
+    sample_from,
+    values_from,
+)
 from nwplot.stats.bands.confidence import Confidence
 from nwplot.stats.bands.noise import Noise
+from nwplot.stats.bands.prediction import prediction_band
 from nwplot.stats.bandwidth import LARGEST_RATIO, RULES, Bandwidth, SigmaLike, read_sigma
 from nwplot.stats.diagnostics import Criterion, Diagnostics, criterion_of, diagnose
 from nwplot.stats.distribution.conditional import Conditional, Part
@@ -177,38 +184,41 @@ class Fit:
 
     def cdf(self, at: ArrayLike, t: ArrayLike) -> Floats:
         """P(target ≤ t | x) as (M, len(t))."""
-        t = values_from(t, "t")
-        found = self._read(at, lambda table: table.cdf(t - self._t_origin), t)
-        return np.reshape(found, (len(found), len(t)))
+        targets, t = self._targets(at), values_from(t, "t")
+        cdf, offsets = np.empty((len(targets[0]), len(t))), t - self._t_origin
+        for rows, mixture in self._mixtures(targets, t):
+            for part, table in tables(mixture.for_cdf_at(offsets)):
+                cdf[rows[part]] = table.cdf(offsets)
+        return cdf
 
     def quantile(self, at: ArrayLike, q: ArrayLike) -> Floats:
         """The quantiles of p(t|x) as (M, len(q))."""
-        q = probabilities_from(q, "a quantile")
-        found = self._read(at, lambda table: table.quantile(q) + self._t_origin)
-        return np.reshape(found, (len(found), len(q)))
+        targets, q = self._targets(at), probabilities_from(q, "a quantile")
+        quantiles = np.empty((len(targets[0]), len(q)))
+        for rows, mixture in self._mixtures(targets) if len(q) else ():
+            for part, table in tables(mixture.for_quantiles(q)):
+                quantiles[rows[part]] = table.quantile(q) + self._t_origin
+        return quantiles
 
     def hdr(self, at: ArrayLike, level: float = 0.95) -> list[Floats]:
         """Per point, the highest-density region that holds `level`, as (intervals, 2)."""
-        probabilities_from(level, "an hdr level")
-        regions = self._read(at, lambda table: table.hdr(level))
-        return [intervals + self._t_origin for intervals in regions]
+        level = level_from(level)
+        return self._values_of_t(at, lambda table: table.hdr(level))
 
     def modes(self, at: ArrayLike) -> list[Floats]:
         """Per point, the local maxima of p(t|x) that reach 5% of the highest."""
-        return [modes + self._t_origin for modes in self._read(at, Table.modes)]
+        return self._values_of_t(at, Table.modes)
 
     def prediction(self, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
         """Where a new observation falls, as (lower, upper); NaN where too few rows are near."""
-        probabilities_from(level, "level")
-        half_width = self._noise.near(self._targets(at)).half_width((1 - level) / 2, "prediction")
-        mean = self.mean(at)
-        return mean - half_width, mean + half_width
+        level = level_from(level)
+        return prediction_band(self._noise, self._targets(at), self.mean(at), level)
 
     def confidence(
         self, at: ArrayLike, level: float = 0.95, simultaneous: bool = False
     ) -> tuple[Floats, Floats]:
         """Where the true mean lies, as (lower, upper); NaN where too few rows are near."""
-        probabilities_from(level, "level")
+        level = level_from(level)
         centre, half_width = Confidence(self._noise).band(self._targets(at), level, simultaneous)
         return centre - half_width, centre + half_width
 
@@ -286,15 +296,10 @@ class Fit:
                 yield rows, mixture
                 advance(len(rows))
 
-    def _read(
-        self, at: ArrayLike, read: Callable[[Table], Floats | list[Floats]], t: Floats | None = None
-    ) -> list[Floats]:
-        """One entry per point, read from tables of p(t|x)."""
-        targets = self._targets(at)
-        order: list[Indices] = [np.empty(0, dtype=np.intp)]
-        found: list[Floats] = []
-        for rows, mixture in self._mixtures(targets, t):
-            order.append(rows)
-            for _, table in tables(mixture):
-                found.extend(read(table))
-        return [found[place] for place in np.argsort(np.concatenate(order))]
+    def _values_of_t(self, at: ArrayLike, read: Callable[[Table], list[Floats]]) -> list[Floats]:
+        """One array per point, read from tables of p(t|x)."""
+        found: dict[int, Floats] = {}
+        for rows, mixture in self._mixtures(self._targets(at)):
+            for part, table in tables(mixture):
+                found.update(zip(rows[part].tolist(), read(table), strict=True))
+        return [found[row] + self._t_origin for row in range(len(found))]

@@ -44,6 +44,12 @@ class Residuals:
         without = Smoother(smoother.cloud.renumbered(others), smoother.sigma, smoother.degree)
         return groups.cloud.t - without.local_fit(groups.cloud.x).mean, groups.scatter
 
+    def by_row(self) -> Floats:
+        """The residual of each row in `groups`."""
+        groups = self.groups
+        t = groups.cloud.t if self.is_sampled else self.smoother.cloud.t
+        return t - (groups.cloud.t - self.values[0])[groups.label]
+
     def degrees_of_freedom(self) -> float:
         """The trace of the matrix that turns t into fitted values."""
         smoother, groups = self.smoother, self.groups

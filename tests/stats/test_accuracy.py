@@ -133,3 +133,18 @@ def test_grid_matches_r():
     for *sigma, x1, x2, mean in columns(REFERENCE / "grid_900_expected.csv").tolist():
         fit = nwplot.fit(np.c_[data["x1"], data["x2"]], data["t"], sigma)
         assert fit.mean([[x1, x2]]) == pytest.approx([mean], rel=0, abs=1e-10)
+
+
+@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("rows", [2000, 30_000])
+def test_quantiles_and_cdf_with_wild_values(rows, degree):
+    random = np.random.default_rng(rows)
+    x, t = random.random(rows), np.r_[0.1 * random.standard_cauchy(rows - 1), 1e7]
+    at, levels = np.linspace(0, 1, 24), np.array([0.01, 0.5, 0.9])
+    fit = nwplot.fit(x, t, 0.1, 0.01, degree)
+    quantiles, grid = fit.quantile(at, levels), np.array([-50, -0.3, 0, 0.02, 7])
+    cdf = fit.cdf(at, grid)
+    for i in (0, 11, 20):
+        exact = Literal(x, t, at[i], 0.1, 0.01, degree)
+        assert exact.cdf(quantiles[i]) == pytest.approx(levels, abs=1e-5)
+        assert cdf[i] == pytest.approx(exact.cdf(grid), abs=1e-5)

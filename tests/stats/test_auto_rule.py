@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from auto_rule import CASES, ar1, error_ratios
 from band_coverage import CURVES, coverage
+from scipy.signal import lfilter
 
 import nwplot
 
@@ -14,6 +15,9 @@ import nwplot
         "sine",
         "25 waves",
         "25 waves, even x",
+        "8 years of months",
+        "Doppler, even x",
+        "12 steps, even x",
         "duplicated rows",
         "one wild t",
         "one far-away x",
@@ -82,3 +86,74 @@ def test_bands_and_diagnostics_from_held_out_rows():
     lower, upper = fit.confidence(fresh[:100])
     assert np.mean((lower < fresh[:100, 0]) & (fresh[:100, 0] < upper)) >= 0.9
     assert fit.diagnostics.loo_mse == pytest.approx(0.07 / 3, rel=0.1)
+
+
+def test_rows_that_coincide_by_chance_are_not_taken_for_copies(caplog):
+    random = np.random.default_rng(0)
+    age = random.integers(18, 80, 4000)
+    claim = np.where(random.random(4000) < age / 400, random.lognormal(7, 0.5, 4000).round(), 0)
+    with caplog.at_level("INFO", "nwplot"):
+        assert nwplot.fit(age, claim).sigma < 10
+    assert "by auto" in caplog.text
+    assert "duplicated" not in caplog.text
+
+
+def test_a_narrow_sigma_on_even_steps_still_has_a_band():
+    x = np.arange(100.0)
+    fit = nwplot.fit(x, np.random.default_rng(0).normal(size=100), 0.55)
+    assert np.isfinite(fit.prediction(np.linspace(0, 99, 500))).all()
+
+
+@pytest.mark.parametrize("rows", [400, 20_000])
+@pytest.mark.parametrize("kind", ["prices", "counts"])
+def test_the_prediction_band_follows_skewed_noise(kind, rows):
+    random = np.random.default_rng(0)
+    x, new_x = random.random(rows), random.random(5000)
+    t, new_t = (
+        random.poisson(1 + z) if kind == "counts" else (1 + z) * random.lognormal(0, 0.7, len(z))
+        for z in (x, new_x)
+    )
+    lower, upper = nwplot.fit(x, t).prediction(new_x)
+    assert lower.min() >= 0
+    assert (
+        0.93 <= np.mean((lower <= new_t) & (new_t <= upper)) <= (0.99 if kind == "counts" else 0.97)
+    )
+
+
+def shared_noise(kind, random):
+    if kind == "AR(2)":
+        return np.linspace(0, 1, 600), 0.1 * lfilter([1], [1, -1.2, 0.4], random.normal(size=600))
+    if kind == "batches":
+        return np.repeat(np.linspace(0, 1, 100), 5), random.normal(0, 0.2, (100, 1)).repeat(
+            5
+        ) + random.normal(0, 0.1, 500)
+    if kind == "rounded twice":
+        return np.tile(random.random(200).round(2), 2), np.tile(
+            random.normal(0, 0.3, 200).round(1), 2
+        )
+    rows, rho = kind
+    return np.linspace(0, 1, rows), 0.3 * ar1(random, rows, rho)
+
+
+@pytest.mark.parametrize("kind", ["AR(2)", "batches", "rounded twice", (5001, 0.9), (20_000, 0.97)])
+def test_auto_does_not_interpolate_noise_that_rows_share(kind):
+    samples = [shared_noise(kind, np.random.default_rng(seed)) for seed in range(3)]
+    sigmas = [nwplot.fit(x, np.sin(2 * np.pi * x) + noise).sigma for x, noise in samples]
+    assert 0.012 < np.median(sigmas) < 0.08
+
+
+@pytest.mark.parametrize("kind", ["fork", "skew"])
+def test_auto_resolves_a_change_of_shape_under_a_flat_mean_and_spread(kind):
+    random = np.random.default_rng(0)
+    x, skewed = random.random(1000), random.exponential(1, 1000) - 1
+    forked = random.choice([-0.8, 0.8], 1000) + random.normal(0, 0.2, 1000)
+    left, right = (random.normal(size=1000), forked) if kind == "fork" else (skewed, -skewed)
+    assert nwplot.fit(x, np.where(x < 0.5, left, right)).sigma < 0.2
+
+
+def test_auto_sets_aside_a_locally_wild_value_among_many_rows():
+    random = np.random.default_rng(0)
+    x = random.random(8000)
+    t = 200 * x + np.sin(12 * x) + random.normal(0, 0.2, 8000)
+    clean = nwplot.fit(x, t, degree=1).sigma
+    assert nwplot.fit(np.r_[x, 0.2], np.r_[t, 150], degree=1).sigma == pytest.approx(clean, rel=0.1)

@@ -136,10 +136,19 @@ def test_cv_full_follows_a_diagonal_ridge():
     [
         ([1, 1, 1], [1, 2, 3], "column x has only"),
         ([1, 2, 3], [4, 4, 4], "column t has only"),
-        ([1], [2], "1 of the 3 rows"),
+        ([1], [2], "fewer than 3 rows"),
     ],
 )
 def test_a_rule_that_cannot_work_says_why(x, t, cause):
     with pytest.raises(nwplot.NwplotError, match=cause):
         nwplot.fit(x, t).mean(1)
     assert nwplot.fit(x, t, 1.0).sd(1) > 0
+
+
+def test_density_cv_and_sigma_t_are_not_misled_by_a_wide_range():
+    x, t = wave(100)
+    apart = nwplot.fit(np.r_[x, x + 1000], np.r_[t, -t], "density-cv")
+    assert apart.sigma == pytest.approx(nwplot.fit(x, t, "density-cv").sigma, rel=0.01)
+    noise = t - np.sin(2 * np.pi * x)
+    steep, level = (nwplot.fit(x, b * x + noise, 0.2, degree=1).sigma_t for b in (1e5, 0))
+    assert steep == pytest.approx(level, rel=0.01)

@@ -127,3 +127,26 @@ def test_a_slope_through_two_close_points_is_damped():
 def test_bad_arguments_name_their_cause(arguments, cause):
     with pytest.raises(nwplot.NwplotError, match=cause):
         nwplot.fit(**{"x": X, "t": T, **arguments})
+
+
+def test_labels_decide_which_predictor_a_value_is_for():
+    frame = pd.DataFrame({"a": X, "b": [0, 1, 0, 1]})
+    fit = nwplot.fit(frame, T, pd.Series({"b": 2, "a": 0.8}))
+    expected = pytest.approx([Literal(frame, T, [1.5, 1], [0.8, 2]).mean])
+    assert fit.mean(pd.Series({"b": 1, "a": 1.5})) == expected
+    assert fit.mean({"b": 1, "a": [1.5]}) == expected
+    with pytest.raises(nwplot.NwplotError, match="no value is given for b"):
+        fit.mean(pd.DataFrame({"B": [1], "a": [1.5]}))
+
+
+def test_points_may_mix_dates_and_numbers():
+    frame = pd.DataFrame({"day": pd.Timestamp("2020-01-01") + pd.to_timedelta(X, "D"), "b": T})
+    fit = nwplot.fit(frame, T, ["1d", 2])
+    expected = pytest.approx([Literal(np.c_[X, T], T, [1, 3], [1, 2]).mean])
+    for at in ([[pd.Timestamp("2020-01-02"), 3]], ["20200102", 3], frame.to_numpy()[1:2]):
+        assert fit.mean(at) == expected
+
+
+def test_a_call_takes_one_level():
+    with pytest.raises(nwplot.NwplotError, match="one number"):
+        nwplot.fit(X, T, 1).confidence([1, 2], [0.5, 0.9])

@@ -15,13 +15,16 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.report import progress
-from nwplot.stats.bands.noise import Noise
+from nwplot.stats.bands.noise import LocalNoise, Noise
 from nwplot.stats.groups import Groups
 from nwplot.stats.kernel.cloud import Columns
 from nwplot.stats.kernel.neighbours import BLOCK_PAIRS, Neighbours, shared_neighbours
 from nwplot.stats.kernel.region import Region
 from nwplot.stats.local import damped_inverse
 from nwplot.stats.thinning import some_of, thinned
+
+# In noise sds. A curve that is less certain than this is extrapolating from stray points.
+_LARGEST_ERROR = 2.0
 
 
 class _Block(NamedTuple):
@@ -44,8 +47,10 @@ class Confidence:
             centre[block.targets] = block.centre
             error[block.targets] = np.linalg.norm(block.loading, axis=1)
         tail = self._simultaneous_tail(level) if simultaneous else (1 - level) / 2
-        error *= math.sqrt(self._noise.dependence)
-        return centre, error * self._noise.near(at).half_width(tail, "confidence")
+        sd, freedom = self._noise.near(at)
+        freedom[error > _LARGEST_ERROR] = np.nan
+        local = LocalNoise(sd * error * math.sqrt(self._noise.dependence), freedom)
+        return centre, local.half_width(tail, "confidence")
 
     def _blocks(self, at: Columns, pairs: int) -> Iterator[_Block]:
         groups, cloud = self._groups, self._groups.cloud

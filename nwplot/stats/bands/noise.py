@@ -1,4 +1,4 @@
-"""The local size of the noise, which is all that a prediction band needs."""
+"""The local size of the noise."""
 
 import math
 from functools import cached_property
@@ -13,12 +13,15 @@ from nwplot.stats.kernel.cloud import Cloud, Columns
 from nwplot.stats.local import Smoother
 from nwplot.stats.residuals import Residuals
 from nwplot.stats.serial import FEWEST_POINTS, serial_noise
+from nwplot.stats.thinning import thinned
 
 # With less support or fewer rows in reach than these, a band is left empty.
 _LEAST_SUPPORT = 0.25
 _FEWEST_ROWS = 3.0
-# A variance takes more rows to estimate than a mean does, so its window is wider.
-_WIDENING = 1.5
+# A variance takes more rows to estimate than a mean does, so its window is wider:
+# by the first of these factors that usually holds enough rows.
+_WIDENINGS = (1.5, 2.0, 3.0, 4.0)
+_USUAL_ROWS = 10.0
 
 
 class LocalNoise(NamedTuple):
@@ -45,20 +48,36 @@ class Noise:
         self._squares = residual**2 + scatter / residuals.groups.weight
 
     def near(self, at: Columns) -> LocalNoise:
-        groups, smoother = self.residuals.groups, self.residuals.smoother
-        sigma = smoother.sigma * _WIDENING
-        # Where only a sample has residuals, the window grows to hold as many as all rows would.
-        window = sigma * (len(smoother.cloud) / groups.rows) ** (1 / len(sigma))
+        """Like `pooled`, but with no degrees of freedom where too little data is in reach."""
+        residuals, (sd, rows) = self.residuals, self.pooled(at)
+        cloud = residuals.smoother.cloud if residuals.is_sampled else residuals.groups.cloud
+        log_support = Smoother(cloud, residuals.smoother.sigma * _WIDENINGS[0], 0).log_support(at)
+        enough = (log_support >= math.log(_LEAST_SUPPORT)) & (rows >= _FEWEST_ROWS)
+        return LocalNoise(sd, np.where(enough, rows, np.nan))
+
+    def pooled(self, at: Columns) -> LocalNoise:
+        return self._pooled(at, self._window)
+
+    def _pooled(self, at: Columns, window: Floats) -> LocalNoise:
+        groups = self.residuals.groups
         x, weight = groups.cloud.x, groups.weight
         local = Smoother(Cloud(x, self._squares, weight), window, 0).local_fit(at)
-        log_support = local.moments.log_support
         squared = Smoother(Cloud(x, weight, weight * groups.row_weight), window / math.sqrt(2), 0)
         # (Σg)² / Σg² is the number of rows that the local variance rests on.
-        rows = np.exp(np.minimum(2 * log_support - squared.log_support(at), 50))
-        if self.residuals.is_sampled:
-            log_support = Smoother(smoother.cloud, sigma, 0).log_support(at)
-        enough = (log_support >= math.log(_LEAST_SUPPORT)) & (rows >= _FEWEST_ROWS)
-        return LocalNoise(np.sqrt(np.maximum(local.mean, 0)), np.where(enough, rows, np.nan))
+        rows = np.exp(np.minimum(2 * local.moments.log_support - squared.log_support(at), 50))
+        return LocalNoise(np.sqrt(np.maximum(local.mean, 0)), rows)
+
+    @cached_property
+    def _window(self) -> Floats:
+        groups, smoother = self.residuals.groups, self.residuals.smoother
+        # Where only a sample has residuals, the window grows to hold as many as all rows would.
+        sigma = smoother.sigma * (len(smoother.cloud) / groups.rows) ** (1 / len(smoother.sigma))
+        probes = thinned(groups.cloud, 200).x
+        for widening in _WIDENINGS:
+            rows = self._pooled(probes, sigma * widening).freedom
+            if np.median(rows) >= min(_USUAL_ROWS, groups.rows / 2):
+                break
+        return np.asarray(sigma * widening)
 
     @cached_property
     def dependence(self) -> float:

@@ -12,6 +12,7 @@ from nwplot.stats.kernel.cloud import blocks
 
 STEPS_PER_SD = 6
 TAIL_STEPS = 8 * STEPS_PER_SD
+_MANY_NODES = 4096
 _STENCIL = np.arange(-2, 4)
 _TO_STENCIL = np.linalg.inv(np.vander(_STENCIL, increasing=True))
 
@@ -53,13 +54,41 @@ class Mixture:
             density[:, order[part]] = self.weights[:, near] @ bells
         return np.maximum(density, 0) / self.sd
 
+    def for_cdf_at(self, t: Floats, zone: float = 0.0) -> "Mixture":
+        """A mixture with the same cdf within `zone` of these t, but on a small lattice.
+
+        Centres far from all of them pile up just short of the next one.
+        """
+        if self._nodes_per_target <= _MANY_NODES or not len(t):
+            return self
+        edges, margin = np.r_[-np.inf, np.sort(t), np.inf], zone + 9 * self.sd
+        after = np.searchsorted(edges, self.centres)
+        low, high = edges[after - 1] + margin, edges[after] - margin
+        between = (low < self.centres) & (self.centres < high)
+        piles = np.where(np.isfinite(high), high, low)
+        return replace(self, centres=np.where(between, piles, self.centres))
+
+    def for_quantiles(self, q: Floats) -> "Mixture":
+        """Likewise for quantiles, which lie within a few sd of those of the centres alone."""
+        if self._nodes_per_target <= _MANY_NODES:
+            return self
+        order = np.argsort(self.centres, axis=1)
+        mass = np.take_along_axis(self.weights, order, axis=1).cumsum(axis=1)
+        places = np.array([(mass[:, :-1] < level).sum(axis=1) for level in q], dtype=np.intp).T
+        rough = np.take_along_axis(np.take_along_axis(self.centres, order, axis=1), places, axis=1)
+        return self.for_cdf_at(rough.ravel(), 12 * self.sd)
+
     def lattice_size(self) -> float:
         """About how many weights `on_lattice` returns."""
+        return len(self.weights) * self._nodes_per_target
+
+    @cached_property
+    def _nodes_per_target(self) -> float:
         span = float(np.ptp(self.centres)) / self.sd * STEPS_PER_SD
-        if span > 8192:
+        if span > _MANY_NODES:
             stretches = np.unique(np.floor(self._live_centres / (16 * self.sd)))
             span = min(span, len(stretches) * 3 * TAIL_STEPS)
-        return len(self.weights) * (span + 2 * TAIL_STEPS)
+        return span + 2 * TAIL_STEPS
 
     @cached_property
     def _live_centres(self) -> Floats:

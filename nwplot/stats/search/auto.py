@@ -1,5 +1,6 @@
 """The default rule: cross-validation, guarded against what is known to break it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,17 +9,19 @@ from nwplot.arrays import Floats, Mask
 from nwplot.stats.groups import EXACT_ROWS, Groups
 from nwplot.stats.kernel.cloud import Cloud
 from nwplot.stats.local import Smoother
-from nwplot.stats.search.cleaning import far_away, surprise, wild, without_copies
-from nwplot.stats.search.correlated import corrected_sigma
+from nwplot.stats.search.cleaning import far_away, wild, without_copies
 from nwplot.stats.search.criteria import SEARCH_TOLERANCE, cross_validation
 from nwplot.stats.search.extent import Extent
+from nwplot.stats.search.guarded import cells_as_rows, guarded_sigma
 from nwplot.stats.search.minimise import log_grid
-from nwplot.stats.search.one_predictor import Level, best_on
+from nwplot.stats.search.one_predictor import Level
 from nwplot.stats.search.several_predictors import Space, diagonal_sigma, subsample
 
 _CLEAR_GAIN = 10.0  # in −2 log-likelihood
 _FORGONE_SHARE = 0.01
+
 _FINEST_LEVEL = 20_000  # groups; finer detail than this is lost on any figure
+_ROWS_PER_CELL = 6  # with fewer, the cells' unequal counts would mask correlated noise
 
 
 def auto_sigma(cloud: Cloud, extents: list[Extent], degree: int) -> tuple[Floats, list[str]]:
@@ -30,20 +33,23 @@ def auto_sigma(cloud: Cloud, extents: list[Extent], degree: int) -> tuple[Floats
         t = Extent.of(merged.t)
     search.set_aside(wild(search.cloud.t, t) | far_away(search.cloud, search.extents))
     sigma = search.for_mean()
-    if len(search.cloud) <= EXACT_ROWS:
-        residual = surprise(Smoother(search.cloud, sigma, degree))
-        if search.set_aside(wild(residual, Extent.of(residual))):
-            sigma = search.for_mean()
-    sigma = search.for_spread(sigma)
-    return sigma, list(dict.fromkeys(search.remarks))
+    if search.set_aside(search.surprising(sigma)):
+        sigma = search.for_mean()
+    sigma = search.for_shape(sigma)
+    return sigma, search.remarks
 
 
 class _Search:
     def __init__(self, cloud: Cloud, extents: list[Extent], degree: int) -> None:
         self.cloud, self.extents, self.degree = cloud, extents, degree
-        self.remarks: list[str] = []
-        self.level: Level | None = None
+        self._remarks: list[str] = []
+        self.level: Level | None = None  # with one predictor
         self.dependence = 1.0  # how many rows it takes to make one independent observation
+
+    @property
+    def remarks(self) -> list[str]:
+        serial = ["corrected for serially correlated noise"] * (self.dependence > 1)
+        return [*dict.fromkeys(self._remarks), *serial]
 
     def use(self, cloud: Cloud, remark: str) -> bool:
         """Search on other rows from now on, if they leave anything to search."""
@@ -51,7 +57,7 @@ class _Search:
         if len(cloud) < 5 or not np.ptp(cloud.t) or any(e.distinct < 2 for e in extents):
             return False
         self.cloud, self.extents = cloud, extents
-        self.remarks.append(remark)
+        self._remarks.append(remark)
         return True
 
     def set_aside(self, rows: Mask) -> bool:
@@ -60,54 +66,81 @@ class _Search:
     def for_mean(self) -> Floats:
         if len(self.extents) > 1:
             return self._several(self.cloud, self.degree)
-        level = Level.first(self.cloud, self.extents[0])
-        sigma, dependence = self._one(level, level.groups, level.grid, self.degree)
-        while not level.resolves(sigma) and len(level.groups) < _FINEST_LEVEL:
-            level = level.finer(sigma)
-            sigma, dependence = self._one(level, level.groups, level.grid, self.degree)
-        self.level, self.dependence = level, dependence
-        if dependence > 1:
-            self.remarks.append("corrected for serially correlated noise")
-        return np.array([sigma])
+        level = Level.first(self.cloud, self.extents[0], _ROWS_PER_CELL)
+        found = guarded_sigma(level, level.groups, level.grid, self.degree)
+        while not level.resolves(found.sigma) and len(level.groups) < _FINEST_LEVEL:
+            level = level.finer(found.sigma)
+            found = guarded_sigma(level, level.groups, level.grid, self.degree)
+        self.level, self.dependence = level, found.dependence
+        return np.array([found.sigma])
 
-    def for_spread(self, sigma: Floats) -> Floats:
-        """Narrow σ where the size of the residuals changes much faster than the mean does."""
+    def surprising(self, sigma: Floats) -> Mask:
+        """Rows that are wild beside their neighbours, though perhaps not beside all of t."""
+        none = np.zeros(len(self.cloud), dtype=bool)
+        if len(self.cloud) <= EXACT_ROWS:
+            groups = Groups.of_rows(self.cloud)
+        elif self.level is not None:
+            groups = self.level.groups
+        else:
+            return none
+        fit = Smoother(groups.cloud, sigma, self.degree).local_fit(
+            groups.cloud.x, kept=np.zeros(len(groups)), tolerance=SEARCH_TOLERANCE
+        )
+        # A row with few neighbours is expected to differ from them.
+        residual = self.cloud.t - fit.mean[groups.label]
+        residual /= np.sqrt(1 + fit.influence)[groups.label]
+        if len(residual) > EXACT_ROWS and np.ptp(residual) < 20 * residual.std():
+            return none
+        return wild(residual, Extent.of(residual))
+
+    def for_shape(self, sigma: Floats) -> Floats:
+        """Narrow σ where the residuals' distribution changes much faster than the mean does."""
+        is_flat = bool((sigma > Space(self.extents).unit / 8).any())
         if self.level is not None:
             cloud, groups = self.cloud, self.level.groups
-        elif (sigma > Space(self.extents).unit / 4).any():
+        elif is_flat:
             cloud = subsample(self.cloud)
             groups = Groups.exact(cloud)
         else:
             return sigma
         fitted = groups.cloud.t - groups.left_out(sigma, self.degree, SEARCH_TOLERANCE)[0]
-        sizes = replace(cloud, t=np.abs(cloud.t - fitted[groups.label]))
-        groups = Groups.of_labels(sizes, groups.label)
+        for name, values in _features(
+            cloud.t - fitted[groups.label], is_flat and self.level is not None
+        ):
+            narrower = self._for_feature(sigma, replace(cloud, t=values), groups)
+            if narrower is not None:
+                self._remarks.append(f"narrowed to follow the changing {name}")
+                return narrower
+        return sigma
+
+    def _for_feature(self, sigma: Floats, feature: Cloud, like: Groups) -> Floats | None:
+        groups = Groups.of_labels(feature, like.label)
         if self.level is None:
-            wanted, dependence = self._several(sizes, 0), 1.0
+            wanted, dependence = self._several(feature, 0), 1.0
         else:
             grid = log_grid(min(self.level.grid[0], sigma[0] / 4), sigma[0], 1)
-            one, dependence = self._one(self.level, groups, grid, 0)
-            wanted, groups = np.array([one]), _predicted(self.level, groups)
+            one, dependence = guarded_sigma(self.level, groups, grid, 0)
+            wanted, groups = np.array([one]), cells_as_rows(self.level, groups)
         narrower = np.where(wanted < sigma / 2, wanted, sigma)
-        best = cross_validation(groups, narrower, 0)
-        gain = cross_validation(groups, sigma, 0) - best
-        if gain < _CLEAR_GAIN * max(dependence, self.dependence):
-            return sigma
-        self.remarks.append("narrowed to follow the changing spread")
+        dependence = max(dependence, self.dependence)
+
+        def score(sigma: Floats) -> float:
+            """Cross-validation, charged for what correlated noise lets a fit take for signal."""
+            freedom = groups.fitted(sigma, 0, SEARCH_TOLERANCE)[1].sum() if dependence > 1 else 0
+            return (
+                cross_validation(groups, sigma, 0) + 2 * (dependence - 1) * freedom
+            ) / dependence
+
+        best = score(narrower)
+        gain = score(sigma) - best
+        if gain < _CLEAR_GAIN:
+            return None
         # The mean pays for every bit of narrowing, so it goes only as far as most of the gain.
         while True:
             wider = np.minimum(narrower * 1.2, sigma)
-            if cross_validation(groups, wider, 0) > best + 1 + _FORGONE_SHARE * gain:
+            if score(wider) > best + 1 + _FORGONE_SHARE * gain:
                 return narrower
             narrower = wider
-
-    def _one(self, level: Level, groups: Groups, grid: Floats, degree: int) -> tuple[float, float]:
-        sigma = best_on(grid, cross_validation, _predicted(level, groups), degree)
-        series = Groups.of_rows(Groups.of_ties(groups.cloud).cloud)
-        corrected = corrected_sigma(series, sigma, grid, degree)
-        if corrected is None:
-            return sigma, 1.0
-        return corrected.sigma, (1 + corrected.noise.rho) / (1 - corrected.noise.rho)
 
     def _several(self, cloud: Cloud, degree: int) -> Floats:
         """Cross-validation, then smoothing away each predictor whose gain fails Schwarz's test."""
@@ -128,6 +161,10 @@ class _Search:
         return sigma
 
 
-def _predicted(level: Level, groups: Groups) -> Groups:
-    """Leaving out whole narrow cells makes any correlation within them harmless."""
-    return Groups.of_rows(groups.cloud) if level.width and len(groups) > 1000 else groups
+def _features(residual: Floats, thorough: bool) -> Iterator[tuple[str, Floats]]:
+    """Functions of the residuals whose mean changes along x if their distribution does."""
+    size = np.abs(residual)
+    yield "spread", size
+    if thorough:
+        yield "shape", np.sign(residual)
+        yield "shape", np.abs(size - size.mean())

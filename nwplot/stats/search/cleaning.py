@@ -1,15 +1,17 @@
 """Rows that would mislead a bandwidth search. They are set aside for the search alone."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nwplot.arrays import Floats, Mask
+from nwplot.arrays import Floats, Indices, Mask
 from nwplot.stats.groups import Groups
-from nwplot.stats.kernel.cloud import Cloud
-from nwplot.stats.local import Smoother
-from nwplot.stats.search.criteria import SEARCH_TOLERANCE
+from nwplot.stats.kernel.cloud import Cloud, Columns
 from nwplot.stats.search.extent import Extent
+
+_CHANCE = 0.05
 
 
 def far_away(cloud: Cloud, extents: Sequence[Extent]) -> Mask:
@@ -34,31 +36,45 @@ def wild(values: Floats, extent: Extent) -> Mask:
     return (values < min(low, extent.ordered[few])) | (values > max(high, extent.ordered[-1 - few]))
 
 
-def surprise(smoother: Smoother) -> Floats:
-    """Leave-one-out residuals, discounted where a row has few neighbours to be judged by."""
-    cloud = smoother.cloud
-    fit = smoother.local_fit(cloud.x, kept=np.zeros(len(cloud)), tolerance=SEARCH_TOLERANCE)
-    return (cloud.t - fit.mean) / np.sqrt(1 + fit.influence)
-
-
 def without_copies(cloud: Cloud, extents: Sequence[Extent]) -> Cloud:
-    """Merge identical rows, unless the columns are so coarse that rows coincide by chance.
+    """Merge identical rows, except those whose x and t are so common that they meet by chance.
 
     `extents` are those of the predictors and of t.
     """
-    finest = max(extent.distinct for extent in extents)
-    if finest == len(cloud):
+    if max(extent.distinct for extent in extents) == len(cloud):
         return cloud
-    key = np.zeros(len(cloud), dtype=np.uint64)
-    for column in (*cloud.x, cloud.t):
+    key = _hashed((*cloud.x, cloud.t))
+    firsts = np.flatnonzero(np.diff(np.sort(key))) + 1
+    distinct, copies = len(firsts) + 1, np.gcd.reduce(firsts[:1000], initial=len(key))
+    if copies > 1 and distinct > 10 and cloud.weights is None and not (firsts % copies).any():
+        # Every row comes in the same multiple, which no chance explains.
+        return cloud.renumbered(np.argsort(key)[::copies])
+    if distinct == len(cloud) or math.prod(extent.distinct for extent in extents) < 4 * distinct:
+        return cloud
+    label = np.unique(key, return_inverse=True)[1]
+    merged = Groups.of_labels(cloud, label)
+    partners = _sharing(merged.cloud.x) * _sharing((merged.cloud.t,))
+    by_chance = partners / distinct > _CHANCE
+    # Beyond what chance explains, a few repeats change nothing and are not worth a remark.
+    if np.count_nonzero(merged.count[~by_chance] > 1) < max(1, 0.02 * distinct):
+        return cloud
+    own_label = np.where(by_chance[label], distinct + np.arange(len(cloud)), label)
+    kept = Groups.of_labels(cloud, own_label).cloud
+    return kept if kept.weights is None or np.ptp(kept.weights) else Cloud(kept.x, kept.t)
+
+
+def _hashed(columns: Columns) -> NDArray[np.uint64]:
+    """One integer per row, which sorts many times faster than the rows themselves."""
+    key = np.zeros(len(columns[0]), dtype=np.uint64)
+    for column in columns:
         key ^= (column + 0.0).view(np.uint64)
         for _ in range(2):
             key ^= key >> np.uint64(32)
             key *= np.uint64(0x9E3779B97F4A7C15)
-    distinct = np.count_nonzero(np.diff(np.sort(key))) + 1
-    if distinct == len(cloud) or finest < 2 / 3 * distinct:
-        return cloud
-    merged = Groups.of_labels(cloud, np.unique(key, return_inverse=True)[1]).cloud
-    if merged.weights is not None and not np.ptp(merged.weights):
-        return Cloud(merged.x, merged.t)
-    return merged
+    return key
+
+
+def _sharing(columns: Columns) -> Indices:
+    """For each row, how many others have the same values in these columns."""
+    _, label, counts = np.unique(_hashed(columns), return_inverse=True, return_counts=True)
+    return counts[label] - 1

@@ -11,6 +11,7 @@ from nwplot.arrays import Floats
 from nwplot.stats.groups import Groups
 from nwplot.stats.search.criteria import SEARCH_TOLERANCE
 from nwplot.stats.search.minimise import global_minimum
+from nwplot.stats.search.noise_checks import looks_like
 from nwplot.stats.serial import FEWEST_POINTS, Serial, serial_noise
 
 
@@ -26,15 +27,16 @@ def corrected_sigma(series: Groups, sigma_cv: float, grid: Floats, degree: int) 
     """
     if len(series) < FEWEST_POINTS:
         return None
-    smoothing, x = _Smoothing(series, degree), series.cloud.x[0]
+    smoothing = _Smoothing(series, degree)
     # The noise is read from a pilot fit: a smooth one, or failing that one that follows fast waves.
-    for points in dict.fromkeys([int(np.clip(len(series) / 25, 3, 20)), 3]):
-        pilot = float(np.median(x[points:] - x[:-points]))
-        noise = serial_noise(smoothing.fitted(pilot)[0], points)
-        if noise is not None:
-            sigma = global_minimum(partial(smoothing.risk, noise), grid)
-            if sigma > sigma_cv and smoothing.predicts_as_well(noise, sigma, sigma_cv):
-                return Corrected(sigma, noise)
+    for points in dict.fromkeys(int(np.clip(len(series) / 25, 3, most)) for most in (80, 3)):
+        found = smoothing.from_pilot(points, grid)
+        if found is not None and found.sigma < smoothing.width(points) / 1.5:
+            # That pilot was too smooth, and left signal in its residuals.
+            narrower = points * found.sigma / smoothing.width(points)
+            found = smoothing.from_pilot(max(3, round(narrower)), grid)
+        if found is not None and found.sigma > sigma_cv and smoothing.is_plausible(found, sigma_cv):
+            return found
     return None
 
 
@@ -42,6 +44,21 @@ def corrected_sigma(series: Groups, sigma_cv: float, grid: Floats, degree: int) 
 class _Smoothing:
     series: Groups
     degree: int
+
+    def width(self, points: int) -> float:
+        x = self.series.cloud.x[0]
+        return float(np.median(x[points:] - x[:-points]))
+
+    def from_pilot(self, points: int, grid: Floats) -> Corrected | None:
+        noise = serial_noise(self.fitted(self.width(points))[0], points)
+        return noise and Corrected(global_minimum(partial(self.risk, noise), grid), noise)
+
+    def is_plausible(self, found: Corrected, sigma_cv: float) -> bool:
+        """Fast or sharp signals leave correlated residuals too, but of kinds that show."""
+        residual = self.fitted(found.sigma)[0]
+        return looks_like(found.noise, residual) and self._predicts_as_well(
+            residual, found, sigma_cv
+        )
 
     def fitted(self, sigma: float) -> tuple[Floats, Floats]:
         residual, leverage = self.series.fitted(np.array([sigma]), self.degree, SEARCH_TOLERANCE)
@@ -53,13 +70,18 @@ class _Smoothing:
         freedom = np.minimum(leverage * shared, 1).sum()
         return float(residual @ residual / noise.variance + 2 * freedom)
 
-    def predicts_as_well(self, noise: Serial, sigma: float, sigma_cv: float) -> bool:
-        """Whether a smooth curve plus its neighbours' noise predicts a point as well as `cv` does.
+    def _predicts_as_well(self, residual: Floats, found: Corrected, sigma_cv: float) -> bool:
+        """Whether the smooth curve plus its neighbours' noise predicts as well as `cv` does.
 
-        A fast wave also leaves correlated residuals, but following it predicts better.
+        It must do so overall, and against a `cv` that may choose its σ afresh in each stretch of x:
+        between the sharp features of a signal, independent noise shows through.
         """
-        residual = self.fitted(sigma)[0]
-        neighbours = noise.rho / (1 + noise.rho**2) * (residual[2:] + residual[:-2])
-        following = self.series.left_out(np.array([sigma_cv]), self.degree, SEARCH_TOLERANCE)[0]
-        following_error = self.series.weight[1:-1] @ following[1:-1] ** 2
-        return bool(np.sum((residual[1:-1] - neighbours) ** 2) <= 1.04 * following_error)
+        rho, series = found.noise.rho, self.series
+        errors = [(residual[1:-1] - rho / (1 + rho**2) * (residual[2:] + residual[:-2])) ** 2]
+        for sigma in (sigma_cv, *map(self.width, (1, 2, 4, 8))):
+            left_out = series.left_out(np.array([sigma]), self.degree, SEARCH_TOLERANCE)[0]
+            errors.append((series.weight * left_out**2)[1:-1])
+        stretches = np.array_split(np.array(errors), int(np.clip(len(series) / 30, 1, 16)), axis=1)
+        ours, *theirs = np.array([stretch.sum(axis=1) for stretch in stretches]).T + 1e-300
+        by_stretch = np.mean(np.log(ours) - np.log(np.min(theirs, axis=0)))
+        return bool(ours.sum() <= 1.04 * theirs[0].sum() and by_stretch < 0.1)

@@ -29,3 +29,10 @@ def corrected_aic(groups: Groups, sigma: Floats, degree: int) -> float:
         return math.inf
     penalty = rows * (rows + trace) / (rows - trace - 2)
     return deviance(groups, groups.squares(residual, groups.scatter)) + penalty
+
+
+def generalised_cv(groups: Groups, sigma: Floats, degree: int) -> float:
+    """Craven and Wahba (1979)."""
+    residual, leverage = groups.fitted(sigma, degree, SEARCH_TOLERANCE)
+    spare = max(1 - leverage.sum() / groups.rows, 1e-9)
+    return deviance(groups, groups.squares(residual, groups.scatter) / spare**2)

@@ -55,7 +55,7 @@ class DensitySearch:
         if others:
             sigma = self._space.search(lambda sigma: self._profile(sigma)[0], len(self._some))
         else:
-            grid = extent.grid(max(extent.bounds[0], extent.bulk / len(self._some) / 5), 1.5)
+            grid = extent.grid(Extent.of(self._some.x[0]).bounds[0] or extent.bounds[0], 1.5)
             sigma = np.array([global_minimum(lambda s: self._profile(np.array([s]))[0], grid)])
         sigma_t = max(self._profile(sigma)[1] * self._shrink, self._bounds[0])
         return np.where(sigma < self._space.unit, sigma * self._shrink, sigma), sigma_t

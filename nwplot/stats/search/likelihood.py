@@ -18,7 +18,8 @@ SCORED_ROWS = 2000
 def sigma_t_bounds(t: Extent) -> tuple[float, float]:
     """Gaussians half a gap wide are the narrowest that blend rounded values together."""
     tied = t.distinct < len(t.ordered)
-    return max(t.gap / 2 if tied else 0, t.bulk * 1e-4), 2 * t.span
+    low, high = t.inner(0.25)
+    return max(t.gap / 2 if tied else 0, (high - low) * 1e-7, t.span * 1e-14), 2 * t.span
 
 
 class Likelihood:

@@ -73,7 +73,7 @@ def best_descent(
 
         def gradient(point: Floats) -> Floats:
             ahead = [value(*near) for near in point + _STEP * np.eye(len(point))]
-            return (np.array(ahead) - value(*point)) / _STEP
+            return np.subtract(ahead, value(*point)) / _STEP
 
         def descend(start: Floats) -> Floats:
             # The first step is as long as the gradient, so the criterion is scaled to suit it.
@@ -82,14 +82,16 @@ def best_descent(
             def scaled(point: Floats) -> tuple[float, Floats]:
                 return (value(*point) - offset) / scale, gradient(point) / scale
 
-            return minimize(
+            result = minimize(
                 scaled,
                 start,
                 jac=True,
                 method="L-BFGS-B",
                 bounds=Bounds(low, high),
                 options={"gtol": 0.02 / scale, "ftol": 2e-3 / scale, "maxiter": 40, "maxls": 5},
-            ).x
+            )
+            end: Floats = result.x
+            return end
 
         found = [descend(np.clip(start, low, high)) for start in starts]
         return min(found, key=lambda point: value(*point))

@@ -26,9 +26,10 @@ class Level:
     grid: Floats
 
     @classmethod
-    def first(cls, cloud: Cloud, extent: Extent) -> "Level":
+    def first(cls, cloud: Cloud, extent: Extent, rows_per_cell: int = 1) -> "Level":
         if len(cloud) > EXACT_ROWS:
-            groups, width = _cells(cloud, extent, extent.bulk / _FIRST_CELLS)
+            count = min(_FIRST_CELLS, len(cloud) // rows_per_cell)
+            groups, width = _cells(cloud, extent, extent.bulk / count)
         else:
             groups, width = Groups.exact(cloud), 0.0
         # Few points make a ragged criterion, and a cheap one.
@@ -39,7 +40,7 @@ class Level:
         """The next level, for the values of σ that this one cannot judge; `sigma` was its best."""
         settled = 1.5 * self.width < sigma < _CELLS_PER_SIGMA * self.width
         factor = 4 if settled else 16
-        if len(self.groups) * factor > 2 * len(self.cloud):
+        if len(self.groups) * factor > len(self.cloud) / 3:
             groups, width = Groups.of_ties(self.cloud), 0.0
         else:
             groups, width = _cells(self.cloud, self.extent, self.width / factor)

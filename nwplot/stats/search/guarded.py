@@ -1,0 +1,42 @@
+"""Cross-validation for one predictor that does not interpolate noise shared between rows."""
+
+from typing import NamedTuple
+
+from nwplot.arrays import Floats
+from nwplot.stats.groups import Groups
+from nwplot.stats.search.correlated import corrected_sigma
+from nwplot.stats.search.criteria import cross_validation, generalised_cv
+from nwplot.stats.search.minimise import log_grid
+from nwplot.stats.search.one_predictor import Level, best_on
+from nwplot.stats.serial import FEWEST_POINTS
+
+
+class Guarded(NamedTuple):
+    sigma: float
+    dependence: float = 1.0  # how many points it takes to make one independent observation
+
+
+def cells_as_rows(level: Level, groups: Groups) -> Groups:
+    """Leaving out whole narrow cells makes any correlation within them harmless."""
+    return Groups.of_rows(groups.cloud) if level.width and len(groups) > 500 else groups
+
+
+def guarded_sigma(level: Level, groups: Groups, grid: Floats, degree: int) -> Guarded:
+    sigma, gap = (
+        best_on(grid, cross_validation, cells_as_rows(level, groups), degree),
+        level.extent.gap,
+    )
+    series = Groups.of_rows(Groups.of_ties(groups.cloud).cloud)
+    if sigma < gap and level.extent.distinct > groups.rows / 2:
+        # Below the spacing of single rows, leave-one-out no longer sees σ; GCV still does.
+        # A short series keeps half a gap, or its curve would be a visible staircase.
+        steps = log_grid(gap / (2 if len(series) < FEWEST_POINTS else 4), 1.5 * gap, 2)
+        sigma = max(sigma, best_on(steps, generalised_cv, groups, degree))
+    elif sigma < gap and len(series) >= FEWEST_POINTS:
+        # Replicates that share an error predict each other. Their means do not.
+        by_means = best_on(grid, cross_validation, series, degree)
+        sigma = by_means if by_means > 1.5 * gap else sigma
+    corrected = corrected_sigma(series, sigma, level.extent.grid(grid[0], 1), degree)
+    if corrected is None:
+        return Guarded(sigma)
+    return Guarded(corrected.sigma, float(corrected.noise.overlap(len(series))))
