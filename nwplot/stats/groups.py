@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.kernel.cells import Axis
+from nwplot.stats.kernel.cells import Axis, locate
 from nwplot.stats.kernel.cloud import Cloud, blocks
 from nwplot.stats.kernel.sums import EXACT
 from nwplot.stats.local import Smoother
@@ -59,12 +59,15 @@ class Groups:
     @classmethod
     def of_cells(cls, cloud: Cloud, widths: Floats) -> "Groups":
         """One group for each occupied cell, in order of x."""
-        label = np.zeros(len(cloud), dtype=np.intp)
-        for column, width, (low, high) in zip(cloud.x, widths, cloud.limits.T, strict=True):
-            dense = (high - low) / width < len(cloud)
-            axis = Axis.spanning(low, high, width, 1) if dense else Axis.covering(column, width, 1)
-            for rows in blocks(len(cloud)):
-                label[rows] = label[rows] * axis.count + axis.cell(column[rows])
+        axes = [
+            Axis.spanning(low, high, width, 1)
+            if (high - low) / width < len(cloud)
+            else Axis.covering(column, width, 1)
+            for column, width, (low, high) in zip(cloud.x, widths, cloud.limits.T, strict=True)
+        ]
+        label = np.empty(len(cloud), dtype=np.intp)
+        for rows in blocks(len(cloud)):
+            label[rows] = locate(axes, cloud.x, rows)[0]
         if label.max() > 4 * len(cloud):
             label = np.unique(label, return_inverse=True)[1]
         return cls.of_labels(cloud, label)

@@ -148,3 +148,11 @@ def test_quantiles_and_cdf_with_wild_values(rows, degree):
         exact = Literal(x, t, at[i], 0.1, 0.01, degree)
         assert exact.cdf(quantiles[i]) == pytest.approx(levels, abs=1e-5)
         assert cdf[i] == pytest.approx(exact.cdf(grid), abs=1e-5)
+
+
+@pytest.mark.parametrize("design", ["uniform", "ties", "clusters"])
+def test_density_where_the_rows_outnumber_the_lattice(design):
+    _, x, t, weights, _, at = draw(design, 200_000, 1)
+    t = t.round(1)
+    fit = nwplot.fit(x, t, 0.04, 0.1, weights=weights)
+    check_distribution(fit, x, t, weights, at[:400], range(30, 400, 46))

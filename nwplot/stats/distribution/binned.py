@@ -9,7 +9,7 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.mixture import Mixture
-from nwplot.stats.kernel.cells import Axis, Placement, to_series
+from nwplot.stats.kernel.cells import Axis, Placement, node_charges, to_nodes
 from nwplot.stats.kernel.cloud import Rows, blocks
 from nwplot.stats.kernel.neighbours import normalise
 from nwplot.stats.kernel.region import Region
@@ -51,9 +51,19 @@ class Binned:
         t_axis = Axis.covering(t, _T_CELL * sigma_t, _ORDER)
         return cls(region, sigma_t, t, x_axis, t_axis, t_origin, slope, level)
 
+    @classmethod
+    def rough(cls, region: Region, sigma_t: float, t_origin: float) -> "Binned | None":
+        """A lattice good for densities but not quantiles, where that is the faster to fill."""
+        cloud = region.cloud
+        (low,), (high,) = cloud.limits
+        x_axis = Axis.spanning(low, high, region.sigma[0] / 6.5, 4)
+        t_axis = Axis.spanning(cloud.t.min(), cloud.t.max(), sigma_t / 2.4, 4)
+        binned = cls(region, sigma_t, cloud.t, x_axis, t_axis, t_origin, None, None)
+        return binned if binned.size < min(2 * len(cloud), 1 << 21) else None
+
     @property
     def size(self) -> int:
-        return self.x_axis.count * self.t_axis.count * _ORDER**2
+        return self.x_axis.count * self.t_axis.count * self.x_axis.order**2
 
     @cached_property
     def cost(self) -> float:
@@ -73,25 +83,29 @@ class Binned:
         cloud = self.region.cloud
 
         def weights(rows: Rows) -> Floats:
-            return np.ones_like(rows, dtype=float) if cloud.weights is None else cloud.weights[rows]
+            count = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
+            return np.ones((1, count)) if cloud.weights is None else cloud.weights[None, rows]
 
-        placement = Placement((self.x_axis, self.t_axis), (cloud.x[0], self.t))
+        axes, points = (self.x_axis, self.t_axis), (cloud.x[0], self.t)
+        if self.x_axis.order < _ORDER:
+            return np.asarray(node_charges(axes, points, weights, 1)[0])
+        placement = Placement(axes, points)
         moments = placement.spread(weights, 1).reshape(self.x_axis.count, -1, _ORDER, _ORDER)
         # Each column of cells turns into rows of nodes in the memory that it already has.
         charges = moments.reshape(self.x_axis.count, _ORDER, -1, _ORDER)
         for column, out in zip(moments, charges, strict=True):
-            out[:] = (to_series(_ORDER).T @ column @ to_series(_ORDER)).transpose(1, 0, 2)
+            out[:] = (to_nodes(_ORDER).T @ column @ to_nodes(_ORDER)).transpose(1, 0, 2)
         return charges.reshape(self.x_axis.count * _ORDER, -1)
 
     def _kernel(self, targets: Indices) -> tuple[Floats, Floats]:
         """The nodes' distances from some targets in σ, and their Gaussian weights."""
-        region = self.region
+        region, order = self.region, self.x_axis.order
         at = region.at[0][targets, None] - self.x_axis.start
         z = (self.x_axis.node_positions() - at) / region.sigma[0]
         k = -0.5 * z**2
         # Whole cells stay or go together, since their nodes' charges partly cancel.
         near = k >= k.max(axis=1, keepdims=True) - region.reach**2 / 2
-        k[~near.reshape(len(z), -1, _ORDER).any(axis=2).repeat(_ORDER, axis=1)] = -np.inf
+        k[~near.reshape(len(z), -1, order).any(axis=2).repeat(order, axis=1)] = -np.inf
         normalise(k)
         return z, k
 
@@ -100,7 +114,7 @@ class Binned:
         t = self.t_axis.node_positions() + (self.t_axis.start - self.t_origin)
         if self.slope is not None:
             sheared = _Sheared(charges, t, self.sigma_t, self._largest_shift(self.slope))
-        for rows in blocks(len(order), 64):
+        for rows in blocks(len(order), 32):
             chosen = order[rows]
             z, k = self._kernel(chosen)
             if self.slope is None or self.level is None:

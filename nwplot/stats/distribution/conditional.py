@@ -28,7 +28,7 @@ class Conditional:
     sigma_t: float
     at: Columns
     slope: Floats | None  # (M, p), per σ; None for degree 0
-    # Outside these values of t, only the mass on either side has to be right.
+    # Given for densities: outside these values of t, only the mass on either side has to be right.
     window: tuple[float, float] = (-math.inf, math.inf)
 
     def mixtures(self) -> Iterator[Part]:
@@ -62,7 +62,12 @@ class Conditional:
             return
         slope = None if self.slope is None else self.slope[region.targets, 0]
         origin = self.smoother.cloud.t_centre
-        binned = Binned.plan(self._windowed(region, slope), steepness, self.sigma_t, origin, slope)
+        windowed = self._windowed(region, slope)
+        may_be_rough = slope is None and steepness == 1 and math.isfinite(self.window[0])
+        if may_be_rough and (rough := Binned.rough(windowed, self.sigma_t, origin)):
+            yield from rough.mixtures()
+            return
+        binned = Binned.plan(windowed, steepness, self.sigma_t, origin, slope)
         fits = binned.size <= _LARGEST_LATTICE
         if not fits and len(region) > 8 and region.width.max() > region.reach:
             for half in region.halves():
@@ -74,7 +79,7 @@ class Conditional:
         ):
             yield from binned.mixtures()
         else:
-            yield from self._by_pairs(self._windowed(region, slope))
+            yield from self._by_pairs(windowed)
 
     def _windowed(self, region: Region, slope: Floats | None) -> Region:
         """Pile a long tail of t up just outside the window, where it needs few nodes."""

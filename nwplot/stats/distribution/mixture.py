@@ -114,8 +114,9 @@ class Mixture:
         owner = np.searchsorted(slots + margin, steps)
         nodes = axis.start + (cells[owner] + (steps - slots[owner])) * axis.width
 
-        fraction = (axis.offset(centres) + 1) / 2
-        place = slots[axis.cell(centres)] + len(steps) * np.arange(len(self.weights))[:, None]
+        cell, offset = axis.locate(centres)
+        fraction = (offset + 1) / 2
+        place = slots[cell] + len(steps) * np.arange(len(self.weights))[:, None]
         powers = np.zeros((len(_STENCIL), len(self.weights) * len(steps)))
         term = self.weights.copy()
         for sums in powers:

@@ -1,11 +1,12 @@
 """Points in equal cells, and polynomial interpolation within each cell.
 
-Within a cell, a smooth function is nearly a Chebyshev series. A sum of such a function over the
-cell's points then needs only the cell's moments Σ charge · Tⱼ(offset), however many points it has.
+Within a cell, a smooth function is nearly a polynomial. A sum of such a function over the
+cell's points then needs only the cell's moments Σ charge · offsetʲ, however many points it has.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -25,20 +26,17 @@ def nodes(order: int) -> Floats:
 
 
 @cache
-def to_series(order: int) -> Floats:
-    """The matrix from a function's values at the nodes to its Chebyshev coefficients."""
-    return np.linalg.inv(chebyshev.chebvander(nodes(order), order - 1)).astype(np.float64)
+def to_nodes(order: int) -> Floats:
+    """Moments times this matrix are the charges at the nodes that have the same moments."""
+    return np.linalg.inv(np.vander(nodes(order), increasing=True)).astype(np.float64)
 
 
-def _basis(offsets: Floats, order: int) -> Floats:
-    # numpy's chebvander makes two temporaries a term, which doubles the cost of the hottest loop.
-    basis = np.empty((order, *offsets.shape))
-    basis[0], basis[1] = 1, offsets
-    twice = 2 * offsets
-    for j in range(2, order):
-        np.multiply(twice, basis[j - 1], out=basis[j])
-        basis[j] -= basis[j - 2]
-    return basis
+def _powers(offsets: Floats, order: int) -> Floats:
+    powers = np.empty((order, *offsets.shape))
+    powers[0] = 1
+    for j in range(1, order):
+        np.multiply(offsets, powers[j - 1], out=powers[j])
+    return powers
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,31 +56,45 @@ class Axis:
     @classmethod
     def covering(cls, values: Floats, width: float, order: int) -> "Axis":
         """Only the cells that hold values, so gaps and far-away points cost nothing."""
-        start = float(values.min())
+        start, stop = float(values.min()), float(values.max())
         cells = [np.floor((values[rows] - start) / width) for rows in blocks(len(values), 1 << 20)]
-        if (values.max() - start) / width < len(values):
+        if (stop - start) / width < len(values):
             cells = [np.flatnonzero(np.bincount(c.astype(np.intp))).astype(float) for c in cells]
         occupied = np.unique(np.concatenate(cells))
         dense = occupied[-1] < len(occupied)
         return cls(start, width, len(occupied), order, None if dense else occupied)
 
-    def cell(self, values: Floats) -> Indices:
-        position = (values - self.start) / self.width
+    def locate(self, values: Floats) -> tuple[Indices, Floats]:
+        """Each value's cell, and where it lies in that cell, from −1 to 1."""
+        offset = values - self.start
+        offset /= self.width
+        cell = np.floor(offset)
+        offset -= cell
+        offset *= 2
+        offset -= 1
         if self.occupied is None:
-            return position.astype(np.intp)
-        return np.searchsorted(self.occupied, position, side="right") - 1
+            return cell.astype(np.intp), offset
+        return np.searchsorted(self.occupied, cell), offset
 
     def offset(self, values: Floats) -> Floats:
-        """Where each value lies in its cell, from −1 to 1."""
-        position = (values - self.start) / self.width
-        offset: Floats = 2 * (position - np.floor(position)) - 1
-        return offset
+        return replace(self, occupied=None).locate(values)[1]
 
     def node_positions(self) -> Floats:
         """Every cell's nodes, measured from `start`."""
         cells = np.arange(self.count) if self.occupied is None else self.occupied
         positions: Floats = (cells[:, None] + (nodes(self.order) + 1) / 2).ravel() * self.width
         return positions
+
+
+def locate(axes: Sequence[Axis], x: Columns, rows: slice) -> tuple[Indices, list[Floats]]:
+    """Some points' cells, numbered across all the axes, and their offsets along each."""
+    cells, first = axes[0].locate(x[0][rows])
+    offsets = [first]
+    for axis, column in zip(axes[1:], x[1:], strict=True):
+        cell, offset = axis.locate(column[rows])
+        cells = cells * axis.count + cell
+        offsets.append(offset)
+    return cells, offsets
 
 
 class Placement:
@@ -95,10 +107,9 @@ class Placement:
         self._axes, self._x = axes, x
         self.shape = tuple(axis.count for axis in axes)
         count = len(x[0])
-        self.cell = np.zeros(count, dtype=np.intp)
+        self.cell = np.empty(count, dtype=np.intp)
         for rows in blocks(count):
-            for axis, column in zip(axes, x, strict=True):
-                self.cell[rows] = self.cell[rows] * axis.count + axis.cell(column[rows])
+            self.cell[rows] = locate(axes, x, rows)[0]
         # Sorting packed keys is three times as fast as an argsort.
         self._order = (self.cell << 32) | np.arange(count)
         self._order.sort()
@@ -115,13 +126,13 @@ class Placement:
         self._chunk_start = np.repeat(shift, chunks) + np.arange(chunks.sum()) * self._length
 
     def _chunks(self) -> Iterator[tuple[Indices, Indices, Floats, list[Floats]]]:
-        """Per block: each chunk's cell, its rows, which of them are real, and each axis's basis."""
+        """Per block: each chunk's cell, its rows, which of them are real, and their powers."""
         steps = np.arange(self._length)
         for part in blocks(len(self._chunk_cell), _BLOCK_POINTS // self._length):
             slots, last = self._chunk_start[part, None] + steps, self._chunk_stop[part, None] - 1
             rows = self._order[np.minimum(slots, last)]
             bases = [
-                _basis(axis.offset(column[rows]), axis.order)
+                _powers(axis.offset(column[rows]), axis.order)
                 for axis, column in zip(self._axes, self._x, strict=True)
             ]
             yield self._chunk_cell[part], rows, slots <= last, bases
@@ -151,18 +162,28 @@ class Placement:
         return values
 
 
-def node_charges(axis: Axis, x: Floats, charges: Charges, kinds: int) -> Floats:
-    """Charges at the axis's nodes that stand in for those at `x`, as (kinds, nodes).
+def node_charges(axes: tuple[Axis, ...], x: Columns, charges: Charges, kinds: int) -> Floats:
+    """Charges at the nodes that stand in for those at `x`, as (kinds, nodes[, nodes of axis 1]).
 
     Unlike `Placement` this needs no sort, which makes it the faster at low orders.
     """
-    powers = np.zeros((kinds, axis.order, axis.count))
-    for rows in blocks(len(x)):
-        cells, offsets = axis.cell(x[rows]), axis.offset(x[rows])
-        for sums, term in zip(powers, charges(rows), strict=True):
-            np.add.at(sums[0], cells, term)
-            for higher in sums[1:]:
-                term *= offsets
-                np.add.at(higher, cells, term)
-    to_nodes = np.linalg.inv(np.vander(nodes(axis.order), increasing=True))
-    return (powers.transpose(0, 2, 1) @ to_nodes).reshape(kinds, -1)
+    moments = np.zeros((kinds, *(axis.order for axis in axes), math.prod(a.count for a in axes)))
+
+    def add(sums: Floats, cells: Indices, term: Floats, offsets: list[Floats]) -> None:
+        if not offsets:
+            np.add.at(sums, cells, term)
+            return
+        for power, inner in enumerate(sums):
+            term = term * offsets[0] if power else term
+            add(inner, cells, term, offsets[1:])
+
+    for rows in blocks(len(x[0])):
+        cells, offsets = locate(axes, x, rows)
+        for sums, term in zip(moments, charges(rows), strict=True):
+            add(sums, cells, term, offsets)
+    table = moments.reshape(*moments.shape[:-1], *(axis.count for axis in axes))
+    for axis in axes:
+        # Each pass turns one axis's moments and cells into its nodes, and moves them to the end.
+        table = np.moveaxis(table, (-len(axes), 1), (-2, -1)) @ to_nodes(axis.order)
+        table = table.reshape(*table.shape[:-2], -1)
+    return table

@@ -1,6 +1,6 @@
 """Gaussian sums in one or two dimensions at a cost of N + M, with a bound on each one's error.
 
-The Gaussian between two cells is a small matrix between their Chebyshev series. Sources are spread
+The Gaussian between two cells is a small matrix between their polynomials. Sources are spread
 to cell moments, the matrices are applied along each axis, and the series are read at the targets.
 """
 
@@ -10,10 +10,10 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.polynomial.chebyshev import chebvander
+from numpy.polynomial.chebyshev import cheb2poly, chebvander
 
 from nwplot.arrays import Floats
-from nwplot.stats.kernel.cells import Axis, Charges, Placement, node_charges, nodes, to_series
+from nwplot.stats.kernel.cells import Axis, Charges, Placement, node_charges, nodes
 from nwplot.stats.kernel.cloud import Cloud, Columns
 from nwplot.stats.kernel.region import Region
 
@@ -55,9 +55,14 @@ def _translation(order: int) -> tuple[Floats, Floats]:
         values: Floats = np.exp(-0.5 * (CELL * distance) ** 2)
         return values
 
-    matrices = to_series(order) @ gaussian(nodes(order)) @ to_series(order).T
+    # Interpolating straight into powers would lose ten digits; going by Chebyshev series, none.
+    to_series = np.linalg.inv(chebvander(nodes(order), order - 1))
+    to_powers = np.array(
+        [np.pad(p := cheb2poly(unit), (0, order - len(p))) for unit in np.eye(order)]
+    ).T
+    matrices = to_powers @ (to_series @ gaussian(nodes(order)) @ to_series.T) @ to_powers.T
     probes = np.linspace(-1, 1, 4 * order)
-    basis = chebvander(probes, order - 1)
+    basis = np.vander(probes, order, increasing=True)
     error = np.abs(basis @ matrices @ basis.T - gaussian(probes)).max(axis=(1, 2))
     return matrices.reshape(-1, order), error
 
@@ -103,7 +108,7 @@ def _condensed(
         return axis, (x,), charges
     # Rounding can put the last point just past the last narrow cell, hence one more.
     fine = Axis(axis.start, axis.width / parts, axis.count * parts + 1, order)
-    table = node_charges(fine, x, charges, kinds)
+    table = node_charges((fine,), (x,), charges, kinds)
     positions = np.minimum(fine.node_positions(), axis.width * axis.count * (1 - 1e-15))
     return replace(axis, start=0.0), (positions,), lambda rows: table[:, rows]
 

@@ -53,7 +53,7 @@ def narrow_cells(region: Region) -> Axis:
 def node_means(region: Region, frame: Frame, axis: Axis) -> Floats:
     """`product_means`, with the nodes of `narrow_cells` standing in for the observations."""
     cloud = region.cloud
-    table = node_charges(axis, cloud.x[0], lambda rows: frame.charges(cloud, rows), frame.kinds)
+    table = node_charges((axis,), cloud.x, lambda rows: frame.charges(cloud, rows), frame.kinds)
     z = (axis.node_positions() + (axis.start - frame.x_origin[0])) / region.sigma[0]
     means = np.empty((frame.kinds, len(region)))
     for rows, k, constant in _kernels(region, frame, z[None]):

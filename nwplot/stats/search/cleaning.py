@@ -26,14 +26,14 @@ def far_away(cloud: Cloud, extents: Sequence[Extent]) -> Mask:
 
 
 def wild(values: Floats, extent: Extent) -> Mask:
-    """The few values, if any, that are many times farther out than the rest.
+    """The few values, if any, that lie farther from all the others than those are spread.
 
-    Only a few, so that a narrow peak or a long tail stays in the search.
+    Only a few, so that narrow peaks and long tails stay in the search.
     """
-    low, high = extent.inner(0.05)
-    low, high = low - 1.5 * (high - low), high + 1.5 * (high - low)
-    few = int(len(values) ** (1 / 3) / 2)
-    return (values < min(low, extent.ordered[few])) | (values > max(high, extent.ordered[-1 - few]))
+    few = max(1, int(len(values) ** (1 / 3) / 2))
+    low, high = extent.ordered[[few, -1 - few]]
+    reach = (high - low) * (1 + 20 / len(values)) or np.inf
+    return np.asarray((values < low - reach) | (values > high + reach))
 
 
 def without_copies(cloud: Cloud, extents: Sequence[Extent]) -> Cloud:

@@ -51,12 +51,14 @@ class _Smoothing:
 
     def from_pilot(self, points: int, grid: Floats) -> Corrected | None:
         noise = serial_noise(self.fitted(self.width(points))[0], points)
-        return noise and Corrected(global_minimum(partial(self.risk, noise), grid), noise)
+        if noise is None:
+            return None
+        return Corrected(global_minimum(partial(self.risk, noise), grid), noise)
 
     def is_plausible(self, found: Corrected, sigma_cv: float) -> bool:
         """Fast or sharp signals leave correlated residuals too, but of kinds that show."""
         residual = self.fitted(found.sigma)[0]
-        return looks_like(found.noise, residual) and self._predicts_as_well(
+        return looks_like(found.noise, self.series.cloud.t, residual) and self._predicts_as_well(
             residual, found, sigma_cv
         )
 

@@ -8,15 +8,16 @@ from nwplot.arrays import Floats
 from nwplot.stats.serial import Serial
 
 
-def looks_like(noise: Serial, residual: Floats) -> bool:
+def looks_like(noise: Serial, t: Floats, residual: Floats) -> bool:
     steps = np.diff(residual)
-    return not (_has_a_cycle(residual, noise) or _is_spiky(steps) or _turns_wrongly(steps, noise))
+    spiky = _is_spiky(steps) or _is_spiky(np.diff(t))
+    return not (spiky or _has_a_cycle(residual, noise) or _turns_wrongly(steps, noise))
 
 
 def _is_spiky(steps: Floats) -> bool:
-    """Whether a few jumps or peaks make up the roughness. In normal noise, a tenth makes 44%."""
+    """Whether a few jumps or peaks make up the roughness. In normal noise, 5% make 28%."""
     squares = np.sort(steps**2)
-    return bool(squares[-len(squares) // 10 :].sum() > 0.75 * squares.sum())
+    return bool(squares[-len(squares) // 20 :].sum() > 0.55 * squares.sum())
 
 
 def _turns_wrongly(steps: Floats, noise: Serial) -> bool:
