@@ -157,3 +157,11 @@ def test_auto_sets_aside_a_locally_wild_value_among_many_rows():
     t = 200 * x + np.sin(12 * x) + random.normal(0, 0.2, 8000)
     clean = nwplot.fit(x, t, degree=1).sigma
     assert nwplot.fit(np.r_[x, 0.2], np.r_[t, 150], degree=1).sigma == pytest.approx(clean, rel=0.1)
+
+
+def test_auto_keeps_a_predictor_that_changes_only_the_spread():
+    random = np.random.default_rng(0)
+    x = random.random((500, 2))
+    t = np.sin(6 * x[:, 0]) + random.normal(0, np.where(x[:, 1] < 0.5, 0.1, 0.8))
+    quiet, loud = nwplot.fit(x, t).sd([[0.25, 0.2], [0.25, 0.8]])
+    assert loud > 2 * quiet

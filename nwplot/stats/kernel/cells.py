@@ -61,8 +61,9 @@ class Axis:
         if (stop - start) / width < len(values):
             cells = [np.flatnonzero(np.bincount(c.astype(np.intp))).astype(float) for c in cells]
         occupied = np.unique(np.concatenate(cells))
-        dense = occupied[-1] < len(occupied)
-        return cls(start, width, len(occupied), order, None if dense else occupied)
+        if occupied[-1] < 1.15 * len(occupied):  # a few empty cells cost less than a search
+            return cls.spanning(start, stop, width, order)
+        return cls(start, width, len(occupied), order, occupied)
 
     def locate(self, values: Floats) -> tuple[Indices, Floats]:
         """Each value's cell, and where it lies in that cell, from −1 to 1."""

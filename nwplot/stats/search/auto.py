@@ -116,6 +116,11 @@ class _Search:
     def _for_feature(self, sigma: Floats, feature: Cloud, like: Groups) -> Floats | None:
         groups = Groups.of_labels(feature, like.label)
         if self.level is None:
+            # A second search doubles the time, so it runs only if some one axis shows promise.
+            unit, now = Space(self.extents).unit, cross_validation(groups, sigma, 0)
+            trials = np.where(np.eye(len(sigma)), unit / 8, sigma)[sigma > unit / 8]
+            if all(cross_validation(groups, trial, 0) > now for trial in trials):
+                return None
             wanted, dependence = self._several(feature, 0), 1.0
         else:
             grid = log_grid(min(self.level.grid[0], sigma[0] / 4), sigma[0], 1)

@@ -52,7 +52,7 @@ class Space:
             return sigma
 
         starts = [scan(self.bounds[1]), scan(usual)]
-        if p < 4:
+        if p == 2:
             starts += [usual / 3, usual * 3]
         elif p > 8:
             starts = [min(starts, key=criterion)]
