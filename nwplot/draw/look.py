@@ -108,6 +108,8 @@ def _spell(pair: Sequence[float]) -> str:
 def _check_cmap(name: str) -> None:
     from matplotlib import colormaps
 
+    if not isinstance(name, str):
+        raise NwplotError("cmap must be the name of a colour map that matplotlib has registered")
     if name not in colormaps:
         near = get_close_matches(str(name), list(colormaps)) or ["viridis", "magma", "Greys"]
         raise NwplotError(f"matplotlib has no colour map {name!r}; try {', '.join(near)}")

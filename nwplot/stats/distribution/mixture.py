@@ -19,7 +19,7 @@ _TO_STENCIL = np.linalg.inv(np.vander(_STENCIL, increasing=True))
 
 def gaussian(z: Floats) -> Floats:
     """The standard normal density, exactly 0 where it would be a slow subnormal number."""
-    square = np.clip(z, -38, 38) ** 2
+    square = z**2
     return np.exp(-0.5 * np.minimum(square, 1200)) * ((square < 1200) / math.sqrt(2 * math.pi))
 
 
@@ -50,7 +50,8 @@ class Mixture:
             near = np.flatnonzero(
                 (centres >= some[0] - 35 * self.sd) & (centres <= some[-1] + 35 * self.sd)
             )
-            bells = gaussian((centres[near, None] - some) / self.sd)
+            distance = np.clip(centres[near, None] - some, -40 * self.sd, 40 * self.sd)
+            bells = gaussian(distance / self.sd)
             density[:, order[part]] = self.weights[:, near] @ bells
         return np.maximum(density, 0) / self.sd
 

@@ -71,7 +71,7 @@ class Table:
 
     def cdf(self, t: Floats) -> Floats:
         node = np.clip(np.searchsorted(self.nodes, t) - 1, 0, len(self.nodes) - 2)
-        fraction = np.clip((t - self.nodes[node]) / self._step, 0, 1)
+        fraction = np.clip(t - self.nodes[node], 0, self._step) / self._step
         return np.clip(self._evaluate(self._cubic(self._each_row, node), fraction), 0, 1)
 
     def quantile(self, q: Floats) -> Floats:

@@ -19,7 +19,7 @@ def sigma_t_bounds(t: Extent) -> tuple[float, float]:
     """Gaussians half a gap wide are the narrowest that blend rounded values together."""
     tied = t.distinct < len(t.ordered)
     low, high = t.inner(0.25)
-    return max(t.gap / 2 if tied else 0, (high - low) * 1e-7, t.span * 1e-14), 2 * t.span
+    return max(t.gap / 2 if tied else 0, (high - low) * 1e-7, t.span * 1e-10), 2 * t.span
 
 
 class Likelihood:
