@@ -32,7 +32,7 @@ def main() -> None:
     print("| rows |", *(f"{size:.0e} |" for size in SIZES), "worst for 10× the rows |")
     for name, job in JOBS.items():
         runs = [partial(job, x[:size], t[:size]) for size in SIZES]
-        times = np.array([1e3 * best_cpu_time(run)[0] for run in runs])
+        times = np.array([1e3 * best_cpu_time(run, 4)[0] for run in runs])
         for unit, costs in (("ms", times), ("MB", np.array(list(map(peak_megabytes, runs))))):
             worst = (costs[2:] / costs[:-2]).max()
             print(f"| {name}, {unit} |", *(f"{cost:.3g} |" for cost in costs), f"{worst:.1f}× |")
