@@ -16,7 +16,7 @@ def noise_level(x):
 
 
 def coverage(curve, rows: int, rho: float, degree: int, seed: int) -> list[float]:
-    """Pointwise, simultaneous and prediction coverage in one sample."""
+    """Pointwise, simultaneous and prediction coverage in one sample, and the share left empty."""
     random = np.random.default_rng(seed)
     x, new_x = np.sort(random.beta(1.3, 2, (2, rows)))
     t = curve(x) + noise_level(x) * ar1(random, rows, rho)
@@ -31,14 +31,13 @@ def coverage(curve, rows: int, rho: float, degree: int, seed: int) -> list[float
         inside(fit.confidence(at), curve(at)).mean(),
         inside(fit.confidence(at, simultaneous=True), curve(at)).all(),
         inside(fit.prediction(new_x), new_t).mean(),
+        np.isnan(fit.confidence(at)[0]).mean(),
     ]
 
 
 def main() -> None:
     logging.disable()
-    print(
-        f"{REPEATS} samples each; pointwise, simultaneous, prediction for degree 0, then degree 1"
-    )
+    print(f"{REPEATS} samples each; pointwise, simultaneous, prediction, empty; degree 0, then 1")
     for rows, rho in ((300, 0), (600, 0.7)):
         for name, curve in CURVES.items():
             cells = [

@@ -46,7 +46,8 @@ def test_auto_does_not_interpolate_a_long_correlated_series():
 
 def test_bands_cover():
     runs = [coverage(CURVES["sine"], 300, 0, seed % 2, seed) for seed in range(30)]
-    pointwise, simultaneous, prediction = np.mean(runs, axis=0)
+    pointwise, simultaneous, prediction, empty = np.mean(runs, axis=0)
+    assert empty < 0.05
     assert 0.93 <= pointwise <= 0.97
     assert simultaneous >= 0.92
     assert 0.93 <= prediction <= 0.97

@@ -22,16 +22,16 @@ def cells_as_rows(level: Level, groups: Groups) -> Groups:
 
 
 def guarded_sigma(level: Level, groups: Groups, grid: Floats, degree: int) -> Guarded:
-    sigma, gap = (
-        best_on(grid, cross_validation, cells_as_rows(level, groups), degree),
-        level.extent.gap,
-    )
+    gap = level.extent.gap
+    sigma = best_on(grid, cross_validation, cells_as_rows(level, groups), degree)
     series = Groups.of_rows(Groups.of_ties(groups.cloud).cloud)
-    if sigma < gap and level.extent.distinct > groups.rows / 2:
-        # Below the spacing of single rows, leave-one-out no longer sees σ; GCV still does.
+    is_even = level.extent.bulk < 1.2 * gap * level.extent.distinct
+    if sigma < (2 if is_even else 1) * gap and level.extent.distinct > groups.rows / 2:
+        # Near the spacing of single rows, leave-one-out hardly sees σ; GCV still does.
         # A short series keeps half a gap, or its curve would be a visible staircase.
-        steps = log_grid(gap / (2 if len(series) < FEWEST_POINTS else 4), 1.5 * gap, 2)
-        sigma = max(sigma, best_on(steps, generalised_cv, groups, degree))
+        steps = log_grid(gap / (2 if len(series) < FEWEST_POINTS else 4), 2 * gap, 2)
+        by_gcv = best_on(steps, generalised_cv, groups, degree)
+        sigma = by_gcv if is_even else max(sigma, by_gcv)
     elif sigma < gap and len(series) >= FEWEST_POINTS:
         # Replicates that share an error predict each other. Their means do not.
         by_means = best_on(grid, cross_validation, series, degree)
