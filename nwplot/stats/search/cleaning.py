@@ -49,14 +49,15 @@ def without_copies(cloud: Cloud, extents: Sequence[Extent]) -> Cloud:
     if copies > 1 and distinct > 10 and cloud.weights is None and not (firsts % copies).any():
         # Every row comes in the same multiple, which no chance explains.
         return cloud.renumbered(np.argsort(key)[::copies])
-    if distinct == len(cloud) or math.prod(extent.distinct for extent in extents) < 4 * distinct:
+    # A few repeats change nothing, and are worth neither the work nor a remark.
+    enough = max(1, 0.02 * distinct)
+    if len(cloud) - distinct < enough or math.prod(e.distinct for e in extents) < 4 * distinct:
         return cloud
     label = np.unique(key, return_inverse=True)[1]
     merged = Groups.of_labels(cloud, label)
     partners = _sharing(merged.cloud.x) * _sharing((merged.cloud.t,))
     by_chance = partners / distinct > _CHANCE
-    # Beyond what chance explains, a few repeats change nothing and are not worth a remark.
-    if np.count_nonzero(merged.count[~by_chance] > 1) < max(1, 0.02 * distinct):
+    if np.count_nonzero(merged.count[~by_chance] > 1) < enough:
         return cloud
     own_label = np.where(by_chance[label], distinct + np.arange(len(cloud)), label)
     kept = Groups.of_labels(cloud, own_label).cloud
