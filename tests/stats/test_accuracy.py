@@ -156,3 +156,11 @@ def test_density_where_the_rows_outnumber_the_lattice(design):
     t = t.round(1)
     fit = nwplot.fit(x, t, 0.04, 0.1, weights=weights)
     check_distribution(fit, x, t, weights, at[:400], range(30, 400, 46))
+
+
+def test_a_fine_density_at_one_point_of_many_rows():
+    _, x, t, weights, _, _ = draw("uniform", 50_000, 0)
+    fit, grid = nwplot.fit(x, t, 0.2, 0.05, weights=weights), np.linspace(-2, 2, 400)
+    exact = Literal(x, t, 0.5, 0.2, 0.05, weights=weights).density(grid[::20])
+    assert fit.density(0.5, grid)[0, ::20] == pytest.approx(exact, abs=1e-4 * exact.max())
+    assert fit.integral(0.5) == pytest.approx([1], abs=1e-9)

@@ -69,7 +69,7 @@ class Conditional:
             return
         binned = Binned.plan(windowed, steepness, self.sigma_t, origin, slope)
         fits = binned.size <= _LARGEST_LATTICE
-        if not fits and len(region) > 8 and region.width.max() > region.reach:
+        if not fits and region.width.max() > region.reach:
             for half in region.halves():
                 yield from self._cheapest(half, steepness)
         # Counting the pairs takes a sort, so it is skipped where binning is cheap anyway.

@@ -44,6 +44,10 @@ class Mixture:
                 return self.on_lattice().density(t)
             return np.vstack([self.rows(row).density(t) for row in blocks(len(self.weights), 1)])
         centres, order = self.centres[0], np.argsort(t)
+        # Per centre, binning costs about as much as 5 Gaussians for each target.
+        crowded = len(centres) * len(t) > 1 << 22 and len(t) > 5 * len(self.weights)
+        if crowded and self._nodes_per_target < len(centres) / 4:
+            return self.on_lattice().density(t)
         density = np.empty((len(self.weights), len(t)))
         for part in blocks(len(t), max(8, (1 << 16) // len(centres))):
             some = t[order[part]]

@@ -83,7 +83,8 @@ def weigh(region: Region, index: Indices, padding: Floats | float = 0.0) -> Neig
 
 def shared_neighbours(region: Region, pairs: int = BLOCK_PAIRS) -> Iterator[Neighbours]:
     """Cover the targets with blocks of nearby ones that share one list of neighbours."""
-    if region.pairs > pairs and len(region) > 8 and region.width.max() > region.reach / 2:
+    worth_splitting = len(region) > 8 or len(region.cloud) > 4 * pairs
+    if region.pairs > pairs and worth_splitting and region.width.max() > region.reach / 2:
         for half in region.halves():
             yield from shared_neighbours(half, pairs)
         return
