@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, limits_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +29,7 @@ class Sample:
     @cached_property
     def x_limits(self) -> Floats:
         """The smallest and largest value of each predictor, as (p, 2)."""
-        return np.array([(column.min(), column.max()) for column in self.x.T])
+        return limits_of(self.x.T).T
 
     @cached_property
     def t_limits(self) -> tuple[float, float]:

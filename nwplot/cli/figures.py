@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ from nwplot.draw.save import FORMATS, Format, render
 from nwplot.errors import NwplotError
 from nwplot.report import log
 
-_LOOK = ("tlim", "size", "dpi", "title", "xlabel", "tlabel", "cmap", "style")
+# xlim waits for the data, which say whether it holds dates.
+_LOOK = [field.name for field in fields(Look) if field.name != "xlim"]
 
 
 class Delivery:

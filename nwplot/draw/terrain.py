@@ -13,7 +13,7 @@ from nwplot.arrays import Floats, Mask
 from nwplot.draw.binning import cell_numbers
 from nwplot.draw.layers import LEAST_SUPPORT
 from nwplot.draw.look import as_number, no_effect
-from nwplot.draw.observations import MOST_MARKERS, MOST_ON_AN_EDGE
+from nwplot.draw.observations import MOST_ON_AN_EDGE
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
@@ -76,8 +76,6 @@ def estimate(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) 
 
 def gridded(sample: Sample, box: Box) -> Grid | None:
     """The data as a grid, if they are one."""
-    if len(sample) > MOST_MARKERS:
-        return None
     inside = box.covers(sample)
     x, i = np.unique(sample.x[inside, 0], return_inverse=True)
     y, j = np.unique(sample.x[inside, 1], return_inverse=True)

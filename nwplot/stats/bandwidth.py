@@ -63,12 +63,12 @@ class Bandwidth:
         )
 
 
-def positive(value: Any, name: str, span: float, rules: Sequence[str] = ()) -> float:
+def positive(value: Any, name: str, span: float, rules: Sequence[str]) -> float:
     """`value` as a width for data that cover `span`."""
     try:
         number = float(value)
     except (TypeError, ValueError):
-        choices = f" or one of {', '.join(rules)}" if rules else ""
+        choices = f" or one of {', '.join(rules)}"
         raise NwplotError(f"{name} must be a positive number{choices}, not {value!r}") from None
     if not 0 < number < np.inf:
         raise NwplotError(f"{name} must be a positive number, not {number:g}")

@@ -15,7 +15,7 @@ from nwplot.stats.search.choice import Choice
 from nwplot.stats.search.criteria import corrected_aic, cross_validation
 from nwplot.stats.search.density_cv import DensitySearch
 from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.several_predictors import subsample
+from nwplot.stats.search.several_predictors import sigma_ratio, subsample
 
 
 class Diagnostics(NamedTuple):
@@ -47,7 +47,7 @@ def _scorer(choice: Choice, cloud: Cloud, degree: int) -> tuple[str, Callable[[B
     scale = chosen.sigmas / (8 if len(cloud.x) == 1 else 1)
     # With three or more predictors the curve, like the search, is that of a subsample.
     some = subsample(cloud) if len(cloud.x) > 2 else cloud
-    widening = (len(cloud) / len(some)) ** (1 / (np.sum(scale < np.ptp(cloud.limits, axis=0)) + 4))
+    widening = sigma_ratio(len(cloud) / len(some), scale < np.ptp(cloud.limits, axis=0))
     groups = Groups.at_scale(some, _narrowest(chosen) if chosen.is_full else scale)
     log_variance = math.log((groups.total_squares or 1) / groups.cloud.total_weight)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Indices
 from nwplot.stats.groups import Groups
 from nwplot.stats.local import Smoother
 from nwplot.stats.thinning import chosen_rows
@@ -24,11 +24,15 @@ class Residuals:
         return len(self.smoother.sigma) > 2 and len(self.smoother.cloud) > _ALL_ROWS
 
     @cached_property
+    def _held_out(self) -> Indices:
+        return chosen_rows(self.smoother.cloud, _HELD_OUT_ROWS)
+
+    @cached_property
     def groups(self) -> Groups:
         """The rows that have residuals."""
         cloud = self.smoother.cloud
         if self.is_sampled:
-            return Groups.of_rows(cloud.renumbered(chosen_rows(cloud, _HELD_OUT_ROWS)))
+            return Groups.of_rows(cloud.renumbered(self._held_out))
         return Groups.at_scale(cloud, self.smoother.sigma)
 
     @cached_property
@@ -40,7 +44,7 @@ class Residuals:
         if not self.is_sampled:
             return groups.left_out(smoother.sigma, smoother.degree)
         others = np.ones(len(smoother.cloud), dtype=bool)
-        others[chosen_rows(smoother.cloud, _HELD_OUT_ROWS)] = False
+        others[self._held_out] = False
         without = Smoother(smoother.cloud.renumbered(others), smoother.sigma, smoother.degree)
         return groups.cloud.t - without.local_fit(groups.cloud.x).mean, groups.scatter
 

@@ -70,14 +70,11 @@ class Binned:
         """Rough nanoseconds."""
         per_target = 60.0 * self.t_axis.count * _ORDER
         if self.slope is not None:
-            padding = 2 * self._largest_shift(self.slope) + 12 * self.sigma_t
+            padding = 2 * self.region.largest_rise(self.slope) + 12 * self.sigma_t
             span = np.minimum(np.diff(self.t_axis.node_positions()), padding).sum() + padding
             cells = min(self.x_axis.count, 16 * self.region.sigma[0] / self.x_axis.width)
             per_target += 2e4 + 8 * cells * _ORDER * span / self.sigma_t
         return 5e5 + 60 * len(self.t) + 8 * self.size + per_target * len(self.region)
-
-    def _largest_shift(self, slope: Floats) -> float:
-        return float(np.max(np.abs(slope) * self.region.radius))
 
     def _charges(self) -> Floats:
         cloud = self.region.cloud
@@ -113,7 +110,7 @@ class Binned:
         charges, order = self._charges(), np.argsort(self.region.at[0])
         t = self.t_axis.node_positions() + (self.t_axis.start - self.t_origin)
         if self.slope is not None:
-            sheared = _Sheared(charges, t, self.sigma_t, self._largest_shift(self.slope))
+            sheared = _Sheared(charges, t, self.sigma_t, self.region.largest_rise(self.slope))
         for rows in blocks(len(order), 32):
             chosen = order[rows]
             z, k = self._kernel(chosen)

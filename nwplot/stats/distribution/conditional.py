@@ -85,7 +85,7 @@ class Conditional:
         """Pile a long tail of t up just outside the window, where it needs few nodes."""
         margin = 9 * self.sigma_t
         if slope is not None:
-            margin += float(np.max(np.abs(slope) * region.radius))
+            margin += region.largest_rise(slope)
         low, high, t = self.window[0] - margin, self.window[1] + margin, region.cloud.t
         if low <= t.min() and t.max() <= high:
             return region

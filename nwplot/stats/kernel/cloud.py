@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats, Indices, Mask
+from nwplot.arrays import Floats, Indices, Mask, limits_of
 
 Columns = tuple[Floats, ...]
 Rows = Indices | slice
@@ -17,11 +17,6 @@ CACHE_ROWS = 1 << 15  # a few arrays of this length stay in the processor's cach
 def blocks(count: int, size: int = CACHE_ROWS) -> Iterator[slice]:
     size = max(1, size)
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
-
-
-def limits_of(columns: Columns) -> Floats:
-    """The smallest and largest entry of each column, as (2, columns)."""
-    return np.array([(column.min(), column.max()) for column in columns]).T
 
 
 def typical(values: Floats) -> float:
@@ -42,13 +37,8 @@ class Cloud:
         return len(self.t)
 
     def take(self, rows: Rows, *, is_sorted: bool = False) -> "Cloud":
-        return Cloud(
-            tuple(column[rows] for column in self.x),
-            self.t[rows],
-            None if self.weights is None else self.weights[rows],
-            self.rows(rows),
-            is_sorted,
-        )
+        some = self.renumbered(rows)
+        return Cloud(some.x, some.t, some.weights, self.rows(rows), is_sorted)
 
     def rows(self, rows: Rows) -> Indices:
         """The original row numbers of some of these points."""

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats, Indices, Mask
-from nwplot.stats.kernel.cloud import Cloud, Columns, limits_of
+from nwplot.arrays import Floats, Indices, Mask, limits_of
+from nwplot.stats.kernel.cloud import Cloud, Columns
 
 # An omitted share s of the weight moves a standard deviation by √s of t's range.
 EXACT_SHARE = 1e-16
@@ -99,6 +99,10 @@ class Region:
     def radius(self) -> Floats:
         """One predictor: how far each target's neighbours extend, in σ."""
         return np.hypot(self.nearest, self.reach)
+
+    def largest_rise(self, slope: Floats) -> float:
+        """One predictor: the most that a target's line, in t per σ, climbs among its neighbours."""
+        return float(np.max(np.abs(slope) * self.radius))
 
     @cached_property
     def windows(self) -> tuple[Indices, Indices]:

@@ -47,7 +47,7 @@ def choose(
     if rule == "auto":
         sigma, remarks = auto_sigma(cloud, extents, degree)
     elif rule == "density-cv":
-        sigma, sigma_t = DensitySearch(cloud, degree, fixed_sigma_t).best()
+        sigma, sigma_t = DensitySearch(cloud, degree, fixed_sigma_t).best(Space(extents))
     elif rule == "cv-full":
         sigma = full_matrix(cloud, Space(extents), degree)
     elif len(extents) > 1:

@@ -26,10 +26,6 @@ class DensitySearch:
         return thinned(self.cloud, SCORED_ROWS if len(self.cloud.x) == 1 else 600)
 
     @cached_property
-    def _space(self) -> Space:
-        return Space([Extent.of(column) for column in self.cloud.x])
-
-    @cached_property
     def _bounds(self) -> tuple[float, float]:
         if self.fixed_sigma_t is None:
             return sigma_t_bounds(Extent.of(self.cloud.t))
@@ -50,12 +46,12 @@ class DensitySearch:
         """The mean of −log p(tₙ|xₙ), at the best σₜ."""
         return self._profile(sigma / self._shrink)[0] / (2 * len(self._some))
 
-    def best(self) -> tuple[Floats, float]:
-        extent, *others = self._space.extents
+    def best(self, space: Space) -> tuple[Floats, float]:
+        extent, *others = space.extents
         if others:
-            sigma = self._space.search(lambda sigma: self._profile(sigma)[0], len(self._some))
+            sigma = space.search(lambda sigma: self._profile(sigma)[0], len(self._some))
         else:
             grid = extent.grid(Extent.of(self._some.x[0]).bounds[0] or extent.bounds[0], 1.5)
             sigma = np.array([global_minimum(lambda s: self._profile(np.array([s]))[0], grid)])
         sigma_t = max(self._profile(sigma)[1] * self._shrink, self._bounds[0])
-        return np.where(sigma < self._space.unit, sigma * self._shrink, sigma), sigma_t
+        return np.where(sigma < space.unit, sigma * self._shrink, sigma), sigma_t

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Mask
 from nwplot.stats.bandwidth import Bandwidth
 from nwplot.stats.groups import Groups
 from nwplot.stats.kernel.cloud import Cloud
@@ -58,10 +58,15 @@ class Space:
             starts = [min(starts, key=criterion)]
         return self.descend(criterion, starts)
 
-    def rescaled(self, sigma: Floats, share: float, power: int = 4) -> Floats:
+    def rescaled(self, sigma: Floats, share: float) -> Floats:
         """From the σ for a share of the rows, the σ for all, at the asymptotic rate."""
         active = sigma < self.unit
-        return np.where(active, sigma * share ** (1 / (active.sum() + power)), sigma)
+        return np.where(active, sigma * sigma_ratio(share, active), sigma)
+
+
+def sigma_ratio(share: float, active: Mask) -> float:
+    """The best σ for all rows over that for a `share` of them, with `active` axes that matter."""
+    return float(share ** (1 / (active.sum() + 4)))
 
 
 def subsample(cloud: Cloud) -> Cloud:
@@ -93,7 +98,7 @@ def full_matrix(cloud: Cloud, space: Space, degree: int) -> Floats:
         logarithm[upper] = entries
         logs, axes = np.linalg.eigh(logarithm, UPLO="U")
         lengths = np.exp(np.clip(logs, low.min(), high.max()))
-        lengths *= np.where(lengths < 1, shrink ** (1 / ((lengths < 1).sum() + 4)), 1)
+        lengths *= np.where(lengths < 1, sigma_ratio(shrink, lengths < 1), 1)
         return np.asarray(space.unit[:, None] * (axes * lengths) @ axes.T)
 
     def criterion(entries: Floats) -> float:
