@@ -10,17 +10,17 @@ if TYPE_CHECKING:
     from nwplot.draw.conditional import plot
     from nwplot.draw.surfaces import surface
     from nwplot.draw.textbook import fig
-    from nwplot.stats.model import Fit, fit
+    from nwplot.stats.fit import Fit, fit
 
 __version__ = "0.1.0"
 __all__ = ["Fit", "NwplotError", "check", "fig", "fit", "plot", "surface"]
 
 # Imported on first use, so that `nwplot --help` loads neither numpy nor matplotlib.
 _HOMES = {
-    "Fit": "nwplot.stats.model",
+    "Fit": "nwplot.stats.fit",
     "check": "nwplot.draw.baseline",
     "fig": "nwplot.draw.textbook",
-    "fit": "nwplot.stats.model",
+    "fit": "nwplot.stats.fit",
     "plot": "nwplot.draw.conditional",
     "surface": "nwplot.draw.surfaces",
 }

@@ -11,9 +11,9 @@ from nwplot.arrays import Floats
 from nwplot.cli.options import refuse
 from nwplot.cli.values import Typed
 from nwplot.errors import NwplotError
-from nwplot.report import progress
+from nwplot.progress import progress
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 from nwplot.times import are_times_of_day, format_days
 
 Named = list[tuple[str, Any]]

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import click
 
-from nwplot import report
+from nwplot import progress
 from nwplot.errors import NwplotError
 
 CHECK_FAILED = 1
@@ -80,7 +80,7 @@ class _Notes(logging.Handler):
 
     def __init__(self, quiet: bool) -> None:
         super().__init__()
-        self.addFilter(lambda record: not quiet and record.name == report.log.name)
+        self.addFilter(lambda record: not quiet and record.name == progress.log.name)
         self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -91,7 +91,7 @@ class _Notes(logging.Handler):
 
 
 @contextmanager
-def _progress_bar(task: str, total: int | None) -> Iterator[report.Advance]:
+def _progress_bar(task: str, total: int | None) -> Iterator[progress.Advance]:
     from tqdm import tqdm
 
     shape = _BAR if total else "{desc}: {elapsed}"
@@ -105,11 +105,11 @@ def reporting(quiet: bool) -> Iterator[None]:
     notes = _Notes(quiet)
     with ExitStack() as undo:
         undo.enter_context(warnings.catch_warnings())
-        warnings.showwarning = lambda message, *_, **__: report.log.warning("%s", message)
-        undo.callback(report.log.setLevel, report.log.level)
-        report.log.setLevel(logging.INFO)
+        warnings.showwarning = lambda message, *_, **__: progress.log.warning("%s", message)
+        undo.callback(progress.log.setLevel, progress.log.level)
+        progress.log.setLevel(logging.INFO)
         undo.callback(logging.root.removeHandler, notes)
         logging.root.addHandler(notes)
         if not quiet and os.isatty(2):
-            undo.callback(report.display.reset, report.display.set(_progress_bar))
+            undo.callback(progress.display.reset, progress.display.set(_progress_bar))
         yield

@@ -18,7 +18,7 @@ from nwplot.cli.process import unwinding_on_stop
 from nwplot.draw.look import Look
 from nwplot.draw.save import FORMATS, Format, render
 from nwplot.errors import NwplotError
-from nwplot.report import log
+from nwplot.progress import log
 
 # xlim waits for the data, which say whether it holds dates.
 _LOOK = [field.name for field in fields(Look) if field.name != "xlim"]

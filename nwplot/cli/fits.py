@@ -11,9 +11,9 @@ from nwplot.cli.values import Sigma
 from nwplot.errors import NwplotError
 from nwplot.io.dialect import Dialect
 from nwplot.io.faults import quoted
-from nwplot.report import log
+from nwplot.progress import log
 from nwplot.sample import Sample
-from nwplot.stats.model import RULES, Fit
+from nwplot.stats.fit import RULES, Fit
 
 
 def dialect(data: Data) -> Dialect:

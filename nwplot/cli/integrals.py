@@ -6,7 +6,7 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.cli.console import CheckFailed
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 from nwplot.times import are_times_of_day, format_days, format_duration
 
 _PLACES = 11

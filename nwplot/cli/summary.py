@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 from nwplot.times import format_duration
 
 

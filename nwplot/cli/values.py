@@ -39,7 +39,7 @@ def positive(text: str, alternatives: str = "") -> float:
 
 def sigma(text: str) -> Sigma:
     """A rule's name, one width, or a width per predictor with commas between."""
-    from nwplot.stats.model import RULES
+    from nwplot.stats.fit import RULES
     from nwplot.times import parse_duration
 
     if text in RULES:

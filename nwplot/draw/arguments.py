@@ -6,7 +6,7 @@ from nwplot import limits
 from nwplot.draw.look import Look
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 
 def fit_list(fits: Fit | Sequence[Fit], figure: str) -> list[Fit]:

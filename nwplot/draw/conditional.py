@@ -20,7 +20,7 @@ from nwplot.draw.sheet import Panel, add_panel, new_sheet
 from nwplot.draw.styles import style_of
 from nwplot.draw.theme import SMALL, small_type
 from nwplot.errors import NwplotError
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 _X_MARGIN = 0.03
 _FEW_FACETS = 9

@@ -22,7 +22,7 @@ from nwplot.draw.styles import Pen, distinct_pens
 from nwplot.draw.theme import points
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 Curve = tuple[Floats, Floats]
 _MOST_COLUMNS = 4

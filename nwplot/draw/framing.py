@@ -10,7 +10,7 @@ from nwplot.draw.layers import Curves, Layers, trace
 from nwplot.draw.look import Look
 from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 _CLASSIC_WINDOW = (-1.5, 1.5)
 _T_MARGIN = 0.05

@@ -12,7 +12,7 @@ from nwplot.draw.styles import Style
 from nwplot.draw.theme import points
 from nwplot.draw.windows import Window
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 MOST_KERNELS = 30
 

@@ -8,7 +8,7 @@ import numpy as np
 from nwplot.arrays import Floats, Indices, Mask
 from nwplot.draw import tracing
 from nwplot.draw.windows import Window
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 BANDS = ("prediction", "spread", "ci", "simultaneous", "none")
 LEAST_SUPPORT = 0.01

@@ -9,7 +9,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.text import Text
 
-from nwplot.report import log
+from nwplot.progress import log
 
 LINE_HEIGHT = 1.25  # in font sizes
 _LATIN, _JAPANESE = "DejaVu Sans", "IPAexGothic"

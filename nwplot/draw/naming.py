@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nwplot.draw import wording
 from nwplot.draw.styles import DASHES, Pen, distinct_pens
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 _SHORT_LIST = 6
 

@@ -15,7 +15,7 @@ from nwplot.draw.styles import Pen
 from nwplot.draw.theme import INK, points
 from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 MOST_MARKERS = 5000
 MOST_ON_AN_EDGE = 25

@@ -19,7 +19,7 @@ from nwplot.draw.styles import Pen, Style, style_of
 from nwplot.draw.theme import MUTED
 from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 
 @dataclass

@@ -23,9 +23,9 @@ from nwplot.draw.theme import MUTED, points
 from nwplot.draw.views import VIEWS, View
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
-from nwplot.report import log
+from nwplot.progress import log
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 from nwplot.times import format_days
 
 

@@ -17,7 +17,7 @@ from nwplot.draw.observations import MOST_ON_AN_EDGE
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 _LEAST_GRID_SIDE = 5
 _BINS = (50, 50)

@@ -17,7 +17,7 @@ from nwplot.draw.scene import Scene, compose
 from nwplot.draw.sheet import Panel, add_panel, new_sheet
 from nwplot.draw.styles import style_of
 from nwplot.errors import NwplotError
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 _X_MARGIN = 0.1
 _HEATMAP_SHAPE = (360, 240)

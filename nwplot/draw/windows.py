@@ -8,7 +8,7 @@ import numpy as np
 
 from nwplot.arrays import Floats, Mask
 from nwplot.errors import NwplotError
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 _SQUEEZED = 1 / 5
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 from nwplot.times import format_duration
 
 MEAN = "E[t|x]"

@@ -8,7 +8,7 @@ from nwplot.io.date_formats import matches_format, names_a_month
 from nwplot.io.faults import quoted
 from nwplot.io.header import name_key
 from nwplot.io.numerals import marks_that_read
-from nwplot.report import log
+from nwplot.progress import log
 
 _YEAR_MONTH = re.compile(r"(18|19|20)\d\d(0[1-9]|1[0-2])")
 _DATE_LIKE = re.compile(r"\d[-/:]\d|\d[-/ ]?[QWM]\d|Q\d\W\d|\d[年月]|\d\.\d+\.\d")

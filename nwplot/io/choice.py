@@ -7,7 +7,7 @@ from nwplot.errors import NwplotError
 from nwplot.io.faults import quoted
 from nwplot.io.header import name_key
 from nwplot.io.table import Table
-from nwplot.report import log
+from nwplot.progress import log
 
 USUAL_NAMES = ("x", "x1", "t", "y")
 _INDEX_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")

@@ -16,7 +16,7 @@ from nwplot.io.dialect import AUTOMATIC, Dialect
 from nwplot.io.faults import quoted
 from nwplot.io.table import Table, open_table
 from nwplot.limits import POINTS, PREDICTORS, Limit
-from nwplot.report import log
+from nwplot.progress import log
 from nwplot.sample import Sample
 
 

@@ -17,7 +17,7 @@ from typing import IO
 from nwplot.errors import NwplotError
 from nwplot.io.faults import LineError
 from nwplot.limits import INPUT_BYTES, LINE_BYTES
-from nwplot.report import log, progress
+from nwplot.progress import log, progress
 
 BLOCK_BYTES = 3 << 20  # larger blocks fall out of the cache, smaller ones cost more calls
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")

@@ -19,7 +19,7 @@ from nwplot.io.records import UNCLOSED_QUOTE, is_remark
 from nwplot.io.rows import Rows, careful_rows
 from nwplot.io.source import count_line_ends, read_blocks, source_name
 from nwplot.limits import COLUMNS, Limit
-from nwplot.report import log
+from nwplot.progress import log
 
 __all__ = ["Dialect", "Table", "open_table"]
 

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
-from nwplot.stats.arguments import in_order
-from nwplot.stats.kernel.cloud import Cloud, Columns
+from nwplot.stats.sums.cloud import Cloud, Columns
+from nwplot.stats.validate import in_order
 from nwplot.times import format_duration, parse_duration
 
 RULES = ("auto", "cv", "aicc", "density-cv", "cv-full")

@@ -8,14 +8,14 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.stats.bandwidth import Bandwidth
-from nwplot.stats.groups import Groups
-from nwplot.stats.kernel.cloud import Cloud
+from nwplot.stats.merged import Merged
 from nwplot.stats.residuals import Residuals
-from nwplot.stats.search.choice import Choice
-from nwplot.stats.search.criteria import corrected_aic, cross_validation
-from nwplot.stats.search.density_cv import DensitySearch
-from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.several_predictors import sigma_ratio, subsample
+from nwplot.stats.select.choice import Choice
+from nwplot.stats.select.criteria import corrected_aic, cross_validation
+from nwplot.stats.select.density_cv import DensitySearch
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.select.several_predictors import sigma_ratio, subsample
+from nwplot.stats.sums.cloud import Cloud
 
 
 class Diagnostics(NamedTuple):
@@ -48,7 +48,7 @@ def _scorer(choice: Choice, cloud: Cloud, degree: int) -> tuple[str, Callable[[B
     # With three or more predictors the curve, like the search, is that of a subsample.
     some = subsample(cloud) if len(cloud.x) > 2 else cloud
     widening = sigma_ratio(len(cloud) / len(some), scale < np.ptp(cloud.limits, axis=0))
-    groups = Groups.at_scale(some, _narrowest(chosen) if chosen.is_full else scale)
+    groups = Merged.at_scale(some, _narrowest(chosen) if chosen.is_full else scale)
     log_variance = math.log((groups.total_squares or 1) / groups.cloud.total_weight)
 
     def score(bandwidth: Bandwidth) -> float:

@@ -7,9 +7,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.kernel.cloud import Cloud, Columns
-from nwplot.stats.kernel.sums import EXACT, Moments, kernel_moments
-from nwplot.stats.kernel.terms import FLAT_VARIANCE, T, Term
+from nwplot.stats.sums.cloud import Cloud, Columns
+from nwplot.stats.sums.moments import EXACT, Moments, kernel_moments
+from nwplot.stats.sums.terms import FLAT_VARIANCE, T, Term
 
 
 def damped_inverse(covariance: Floats, scale: Floats) -> Floats:

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.groups import Groups
 from nwplot.stats.local import Smoother
+from nwplot.stats.merged import Merged
 from nwplot.stats.thinning import chosen_rows
 
 # Three or more predictors have no binned sums, so leaving out every row would cost N².
@@ -28,12 +28,12 @@ class Residuals:
         return chosen_rows(self.smoother.cloud, _HELD_OUT_ROWS)
 
     @cached_property
-    def groups(self) -> Groups:
+    def groups(self) -> Merged:
         """The rows that have residuals."""
         cloud = self.smoother.cloud
         if self.is_sampled:
-            return Groups.of_rows(cloud.renumbered(self._held_out))
-        return Groups.at_scale(cloud, self.smoother.sigma)
+            return Merged.of_rows(cloud.renumbered(self._held_out))
+        return Merged.at_scale(cloud, self.smoother.sigma)
 
     @cached_property
     def values(self) -> tuple[Floats, Floats]:

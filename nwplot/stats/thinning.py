@@ -3,7 +3,7 @@
 import numpy as np
 
 from nwplot.arrays import Indices
-from nwplot.stats.kernel.cloud import Cloud
+from nwplot.stats.sums.cloud import Cloud
 
 
 def some_of(total: int, count: int) -> Indices:

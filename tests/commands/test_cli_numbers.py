@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 from support import INPUTS, REFERENCE, columns, outside_data
 
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 CASES = json.loads((INPUTS / "cases.json").read_text(encoding="utf-8"))
 # cases.json says what each error must tell; these are our words for it.

@@ -10,7 +10,7 @@ from support import ROOT
 
 import nwplot
 from nwplot.cli import commands
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 REFUSALS = {
     "plto": "plot",

@@ -7,7 +7,7 @@ from matplotlib.text import Text
 
 from nwplot import datasets
 from nwplot.sample import Sample
-from nwplot.stats.model import Fit
+from nwplot.stats.fit import Fit
 
 
 def ten(sigma=0.06, sigma_t="same"):

@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.report import progress
+from nwplot.progress import progress
 from nwplot.stats.bands.noise import LocalNoise, Noise
-from nwplot.stats.groups import Groups
-from nwplot.stats.kernel.cloud import Columns
-from nwplot.stats.kernel.neighbours import BLOCK_PAIRS, Neighbours, shared_neighbours
-from nwplot.stats.kernel.region import Region
 from nwplot.stats.local import damped_inverse
+from nwplot.stats.merged import Merged
+from nwplot.stats.sums.cloud import Columns
+from nwplot.stats.sums.neighbours import BLOCK_PAIRS, Neighbours, shared_neighbours
+from nwplot.stats.sums.region import Region
 from nwplot.stats.thinning import some_of, thinned
 
 # In noise sds. A curve that is less certain than this is extrapolating from stray points.
@@ -38,7 +38,7 @@ class Confidence:
         residuals = noise.residuals
         self._noise, self._smoother = noise, residuals.smoother
         sampled = residuals.is_sampled
-        self._groups = Groups.of_rows(self._smoother.cloud) if sampled else residuals.groups
+        self._groups = Merged.of_rows(self._smoother.cloud) if sampled else residuals.groups
 
     def band(self, at: Columns, level: float, simultaneous: bool) -> tuple[Floats, Floats]:
         """The band's centre and half-width."""

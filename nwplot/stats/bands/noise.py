@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.report import log
-from nwplot.stats.kernel.cloud import Cloud, Columns
+from nwplot.progress import log
 from nwplot.stats.local import Smoother
 from nwplot.stats.residuals import Residuals
 from nwplot.stats.serial import FEWEST_POINTS, serial_noise
+from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import thinned
 
 # With less support or fewer rows in reach than these, a band is left empty.

@@ -7,7 +7,7 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.stats.bands.noise import Noise
-from nwplot.stats.kernel.cloud import Columns
+from nwplot.stats.sums.cloud import Columns
 
 
 def prediction_band(noise: Noise, at: Columns, mean: Floats, level: float) -> tuple[Floats, Floats]:

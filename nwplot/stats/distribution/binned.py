@@ -9,10 +9,10 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.mixture import Mixture
-from nwplot.stats.kernel.cells import Axis, Placement, node_charges, to_nodes
-from nwplot.stats.kernel.cloud import Rows, blocks
-from nwplot.stats.kernel.neighbours import normalise
-from nwplot.stats.kernel.region import Region
+from nwplot.stats.sums.cells import Axis, Placement, node_charges, to_nodes
+from nwplot.stats.sums.cloud import Rows, blocks
+from nwplot.stats.sums.neighbours import normalise
+from nwplot.stats.sums.region import Region
 
 _ORDER = 14
 _T_CELL = 3.0  # in σₜ

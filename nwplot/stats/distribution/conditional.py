@@ -9,10 +9,10 @@ import numpy as np
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.binned import Binned
 from nwplot.stats.distribution.mixture import Mixture
-from nwplot.stats.kernel.cloud import Columns
-from nwplot.stats.kernel.neighbours import shared_neighbours
-from nwplot.stats.kernel.region import Region
 from nwplot.stats.local import Smoother
+from nwplot.stats.sums.cloud import Columns
+from nwplot.stats.sums.neighbours import shared_neighbours
+from nwplot.stats.sums.region import Region
 
 Part = tuple[Indices, Mixture]  # some targets and their mixtures
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.mixture import STEPS_PER_SD, TAIL_STEPS, Mixture, gaussian
-from nwplot.stats.kernel.cloud import blocks
+from nwplot.stats.sums.cloud import blocks
 
 # Every distant observation makes a tiny bump of its own; a mode is at least this share of the peak.
 LOWEST_MODE = 0.05

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwplot.arrays import Floats, Mask
-from nwplot.stats.kernel.cloud import Cloud, Rows
+from nwplot.stats.sums.cloud import Cloud, Rows
 
 # A term lists variables: 0 … p−1 are the predictors in units of σ, and T is the target.
 # (i,) stands for a mean and (i, j) for a covariance, which needs both means among the terms.

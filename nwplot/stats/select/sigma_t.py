@@ -3,13 +3,13 @@
 import numpy as np
 
 from nwplot.errors import NwplotError
-from nwplot.report import log
+from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.stats.bandwidth import SIGMA_T_RULES, positive
 from nwplot.stats.local import Smoother
-from nwplot.stats.search.choice import Choice
-from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.likelihood import SCORED_ROWS, Likelihood, sigma_t_bounds
+from nwplot.stats.select.choice import Choice
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.select.likelihood import SCORED_ROWS, Likelihood, sigma_t_bounds
 from nwplot.stats.thinning import thinned
 
 _ENOUGH_SUPPORT = 100.0  # a subsample needs about this many rows near each x

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.groups import Groups
-from nwplot.stats.search.criteria import SEARCH_TOLERANCE
-from nwplot.stats.search.minimise import global_minimum
-from nwplot.stats.search.noise_checks import looks_like
+from nwplot.stats.merged import Merged
+from nwplot.stats.select.criteria import SEARCH_TOLERANCE
+from nwplot.stats.select.minimise import global_minimum
+from nwplot.stats.select.noise_checks import looks_like
 from nwplot.stats.serial import FEWEST_POINTS, Serial, serial_noise
 
 
@@ -20,7 +20,7 @@ class Corrected(NamedTuple):
     noise: Serial
 
 
-def corrected_sigma(series: Groups, sigma_cv: float, grid: Floats, degree: int) -> Corrected | None:
+def corrected_sigma(series: Merged, sigma_cv: float, grid: Floats, degree: int) -> Corrected | None:
     """Mallows' Cp with AR(1) noise, or None where independent noise explains `series` as well.
 
     `series` has one point per distinct x, in order.
@@ -42,7 +42,7 @@ def corrected_sigma(series: Groups, sigma_cv: float, grid: Floats, degree: int) 
 
 @dataclass(frozen=True, eq=False)
 class _Smoothing:
-    series: Groups
+    series: Merged
     degree: int
 
     def width(self, points: int) -> float:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from nwplot import limits
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
-from nwplot.report import log
+from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.times import to_days
 

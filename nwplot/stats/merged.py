@@ -6,16 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.kernel.cells import Axis, locate
-from nwplot.stats.kernel.cloud import Cloud, blocks
-from nwplot.stats.kernel.sums import EXACT
 from nwplot.stats.local import Smoother
+from nwplot.stats.sums.cells import Axis, locate
+from nwplot.stats.sums.cloud import Cloud, blocks
+from nwplot.stats.sums.moments import EXACT
 
 EXACT_ROWS = 5000  # up to this many, rows merge only where they are tied
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class Merged:
     """Each group is one point of `cloud`: its mean x and t, with its total weight.
 
     Treating a group as ties is exact for tied rows of equal weight.
@@ -28,13 +28,13 @@ class Groups:
     label: Indices  # the group of each of the original rows
 
     @classmethod
-    def of_rows(cls, cloud: Cloud) -> "Groups":
+    def of_rows(cls, cloud: Cloud) -> "Merged":
         ones = np.ones(len(cloud))
         weights = ones if cloud.weights is None else cloud.weights
         return cls(cloud, ones, weights, 0 * ones, np.arange(len(cloud)))
 
     @classmethod
-    def of_ties(cls, cloud: Cloud) -> "Groups":
+    def of_ties(cls, cloud: Cloud) -> "Merged":
         """One group for each distinct x, in order of x."""
         label, *others = (np.unique(column, return_inverse=True)[1] for column in cloud.x)
         for rank in others:
@@ -42,12 +42,12 @@ class Groups:
         return cls.of_labels(cloud, label)
 
     @classmethod
-    def exact(cls, cloud: Cloud) -> "Groups":
+    def exact(cls, cloud: Cloud) -> "Merged":
         """The fewest groups that change no result."""
         return cls.of_ties(cloud) if cloud.weights is None else cls.of_rows(cloud)
 
     @classmethod
-    def at_scale(cls, cloud: Cloud, sigma: Floats) -> "Groups":
+    def at_scale(cls, cloud: Cloud, sigma: Floats) -> "Merged":
         """Exact for small data; otherwise cells too narrow for a kernel of width σ to notice."""
         if len(cloud) <= EXACT_ROWS or len(sigma) > 2:
             return cls.exact(cloud)
@@ -57,7 +57,7 @@ class Groups:
         return cls.of_cells(cloud, widths)
 
     @classmethod
-    def of_cells(cls, cloud: Cloud, widths: Floats) -> "Groups":
+    def of_cells(cls, cloud: Cloud, widths: Floats) -> "Merged":
         """One group for each occupied cell, in order of x."""
         axes = [
             Axis.spanning(low, high, width, 1)
@@ -73,7 +73,7 @@ class Groups:
         return cls.of_labels(cloud, label)
 
     @classmethod
-    def of_labels(cls, cloud: Cloud, label: Indices) -> "Groups":
+    def of_labels(cls, cloud: Cloud, label: Indices) -> "Merged":
         # Sums run from one member of each group, so ties stay tied and offsets cost no digits.
         member = np.full(label.max() + 1, -1)
         member[label] = np.arange(len(label))
@@ -107,7 +107,7 @@ class Groups:
             merged, count, row_weight, scatter, label if used.all() else (used.cumsum() - 1)[label]
         )
 
-    def moved_to(self, cloud: Cloud) -> "Groups":
+    def moved_to(self, cloud: Cloud) -> "Merged":
         """The same groups in other coordinates."""
         return self if cloud is self.cloud else replace(self, cloud=cloud)
 

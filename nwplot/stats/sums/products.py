@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.kernel.cells import Axis, node_charges
-from nwplot.stats.kernel.cloud import blocks
-from nwplot.stats.kernel.neighbours import BLOCK_PAIRS, log_prior, normalise
-from nwplot.stats.kernel.region import Region
-from nwplot.stats.kernel.terms import Frame
+from nwplot.stats.sums.cells import Axis, node_charges
+from nwplot.stats.sums.cloud import blocks
+from nwplot.stats.sums.neighbours import BLOCK_PAIRS, log_prior, normalise
+from nwplot.stats.sums.region import Region
+from nwplot.stats.sums.terms import Frame
 
 # Squared distances from inner products lose digits as the square of the extent, in σ.
 LARGEST_EXTENT = 3000.0

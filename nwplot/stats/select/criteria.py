@@ -4,24 +4,24 @@ import math
 from collections.abc import Callable
 
 from nwplot.arrays import Floats
-from nwplot.stats.groups import Groups
+from nwplot.stats.merged import Merged
 
 # A search compares values of its criterion, which takes fewer digits than showing a fit does.
 SEARCH_TOLERANCE = 1e-4
 
-MeanCriterion = Callable[[Groups, Floats, int], float]
+MeanCriterion = Callable[[Merged, Floats, int], float]
 
 
-def deviance(groups: Groups, squares: float) -> float:
+def deviance(groups: Merged, squares: float) -> float:
     """N log(Σe² / Σ(t − t̄)²). All fits that are perfect to within rounding count as equal."""
     return groups.rows * math.log(max(squares / (groups.total_squares or 1), 1e-20))
 
 
-def cross_validation(groups: Groups, sigma: Floats, degree: int) -> float:
+def cross_validation(groups: Merged, sigma: Floats, degree: int) -> float:
     return deviance(groups, groups.squares(*groups.left_out(sigma, degree, SEARCH_TOLERANCE)))
 
 
-def corrected_aic(groups: Groups, sigma: Floats, degree: int) -> float:
+def corrected_aic(groups: Merged, sigma: Floats, degree: int) -> float:
     """Hurvich, Simonoff and Tsai (1998), times N."""
     residual, leverage = groups.fitted(sigma, degree, SEARCH_TOLERANCE)
     rows, trace = groups.rows, float(leverage.sum())
@@ -31,7 +31,7 @@ def corrected_aic(groups: Groups, sigma: Floats, degree: int) -> float:
     return deviance(groups, groups.squares(residual, groups.scatter)) + penalty
 
 
-def generalised_cv(groups: Groups, sigma: Floats, degree: int) -> float:
+def generalised_cv(groups: Merged, sigma: Floats, degree: int) -> float:
     """Craven and Wahba (1979)."""
     residual, leverage = groups.fitted(sigma, degree, SEARCH_TOLERANCE)
     # Unless leverage costs a little extra, the criterion has a false minimum at interpolation.

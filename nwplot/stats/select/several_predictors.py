@@ -8,11 +8,11 @@ import numpy as np
 
 from nwplot.arrays import Floats, Mask
 from nwplot.stats.bandwidth import Bandwidth
-from nwplot.stats.groups import Groups
-from nwplot.stats.kernel.cloud import Cloud
-from nwplot.stats.search.criteria import MeanCriterion, cross_validation
-from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.minimise import best_descent
+from nwplot.stats.merged import Merged
+from nwplot.stats.select.criteria import MeanCriterion, cross_validation
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.select.minimise import best_descent
+from nwplot.stats.sums.cloud import Cloud
 from nwplot.stats.thinning import thinned
 
 
@@ -75,14 +75,14 @@ def subsample(cloud: Cloud) -> Cloud:
 
 
 def diagonal_sigma(criterion: MeanCriterion, cloud: Cloud, space: Space, degree: int) -> Floats:
-    some = Groups.exact(subsample(cloud))
+    some = Merged.exact(subsample(cloud))
     sigma = space.search(lambda sigma: criterion(some, sigma, degree), int(some.rows))
     if some.rows == len(cloud):
         return sigma
     sigma = space.rescaled(sigma, some.rows / len(cloud))
     if len(cloud.x) > 2:
         return sigma
-    groups = Groups.at_scale(cloud, sigma)
+    groups = Merged.at_scale(cloud, sigma)
     return space.descend(lambda sigma: criterion(groups, sigma, degree), [sigma])
 
 
@@ -105,7 +105,7 @@ def full_matrix(cloud: Cloud, space: Space, degree: int) -> Floats:
         aligned = Bandwidth(matrix(entries)).aligned(some)
         return cross_validation(rows.moved_to(aligned), np.ones(p), degree)
 
-    rows = Groups.of_rows(some)
+    rows = Merged.of_rows(some)
     diagonal = np.log(diagonal_sigma(cross_validation, some, space, degree) / space.unit)
     tilts = (0, 0.7, -0.7) if p == 2 else (0,)
     starts = [(np.diag(diagonal - tilt) + tilt)[upper] for tilt in tilts]

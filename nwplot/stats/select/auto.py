@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from nwplot.arrays import Floats, Mask
-from nwplot.stats.groups import EXACT_ROWS, Groups
-from nwplot.stats.kernel.cloud import Cloud
 from nwplot.stats.local import Smoother
-from nwplot.stats.search.cleaning import far_away, wild, without_copies
-from nwplot.stats.search.criteria import SEARCH_TOLERANCE, cross_validation
-from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.guarded import cells_as_rows, guarded_sigma
-from nwplot.stats.search.minimise import log_grid
-from nwplot.stats.search.one_predictor import Level
-from nwplot.stats.search.several_predictors import Space, diagonal_sigma, subsample
+from nwplot.stats.merged import EXACT_ROWS, Merged
+from nwplot.stats.select.cleaning import far_away, wild, without_copies
+from nwplot.stats.select.criteria import SEARCH_TOLERANCE, cross_validation
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.select.guarded import cells_as_rows, guarded_sigma
+from nwplot.stats.select.minimise import log_grid
+from nwplot.stats.select.one_predictor import Level
+from nwplot.stats.select.several_predictors import Space, diagonal_sigma, subsample
+from nwplot.stats.sums.cloud import Cloud
 
 _CLEAR_GAIN = 10.0  # in −2 log-likelihood
 _FORGONE_SHARE = 0.01
@@ -78,7 +78,7 @@ class _Search:
         """Rows that are wild beside their neighbours, though perhaps not beside all of t."""
         none = np.zeros(len(self.cloud), dtype=bool)
         if len(self.cloud) <= EXACT_ROWS:
-            groups = Groups.of_rows(self.cloud)
+            groups = Merged.of_rows(self.cloud)
         elif self.level is not None:
             groups = self.level.groups
         else:
@@ -100,7 +100,7 @@ class _Search:
             cloud, groups = self.cloud, self.level.groups
         elif is_flat:
             cloud = subsample(self.cloud)
-            groups = Groups.exact(cloud)
+            groups = Merged.exact(cloud)
         else:
             return sigma
         fitted = groups.cloud.t - groups.left_out(sigma, self.degree, SEARCH_TOLERANCE)[0]
@@ -113,8 +113,8 @@ class _Search:
                 return narrower
         return sigma
 
-    def _for_feature(self, sigma: Floats, feature: Cloud, like: Groups) -> Floats | None:
-        groups = Groups.of_labels(feature, like.label)
+    def _for_feature(self, sigma: Floats, feature: Cloud, like: Merged) -> Floats | None:
+        groups = Merged.of_labels(feature, like.label)
         if self.level is None:
             # A second search doubles the time, so it runs only if some one axis shows promise.
             unit, now = Space(self.extents).unit, cross_validation(groups, sigma, 0)
@@ -153,7 +153,7 @@ class _Search:
         sigma = diagonal_sigma(cross_validation, cloud, space, degree)
         some = cloud if len(sigma) == 2 else subsample(cloud)
         share = len(cloud) / len(some)
-        groups = Groups.at_scale(some, sigma)
+        groups = Merged.at_scale(some, sigma)
 
         def criterion(sigma: Floats) -> float:
             return cross_validation(groups, space.rescaled(sigma, share), degree)

@@ -13,9 +13,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial.chebyshev import cheb2poly, chebvander
 
 from nwplot.arrays import Floats
-from nwplot.stats.kernel.cells import Axis, Charges, Placement, node_charges, nodes
-from nwplot.stats.kernel.cloud import Cloud, Columns
-from nwplot.stats.kernel.region import Region
+from nwplot.stats.sums.cells import Axis, Charges, Placement, node_charges, nodes
+from nwplot.stats.sums.cloud import Cloud, Columns
+from nwplot.stats.sums.region import Region
 
 CELL = 2.0  # a cell's width, in σ
 _SPAN = 5  # cells on either side that are summed: 10σ at the least

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.search.minimise import log_grid
+from nwplot.stats.select.minimise import log_grid
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,15 +8,8 @@ from numpy.typing import ArrayLike
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
-from nwplot.report import progress
+from nwplot.progress import progress
 from nwplot.sample import Sample
-from nwplot.stats.arguments import (
-    level_from,
-    points_from,
-    probabilities_from,
-    sample_from,
-    values_from,
-)
 from nwplot.stats.bands.confidence import Confidence
 from nwplot.stats.bands.noise import Noise
 from nwplot.stats.bands.prediction import prediction_band
@@ -24,13 +17,20 @@ from nwplot.stats.bandwidth import LARGEST_RATIO, RULES, Bandwidth, SigmaLike, r
 from nwplot.stats.diagnostics import Criterion, Diagnostics, criterion_of, diagnose
 from nwplot.stats.distribution.conditional import Conditional, Part
 from nwplot.stats.distribution.table import Table, tables
-from nwplot.stats.kernel.cloud import Cloud, Columns, blocks
-from nwplot.stats.kernel.neighbours import BLOCK_PAIRS, weigh
-from nwplot.stats.kernel.region import Region
 from nwplot.stats.local import LocalFit, Smoother
 from nwplot.stats.residuals import Residuals
-from nwplot.stats.search.choice import Choice, choose
-from nwplot.stats.search.sigma_t import read_sigma_t, settle_sigma_t
+from nwplot.stats.select.choice import Choice, choose
+from nwplot.stats.select.sigma_t import read_sigma_t, settle_sigma_t
+from nwplot.stats.sums.cloud import Cloud, Columns, blocks
+from nwplot.stats.sums.neighbours import BLOCK_PAIRS, weigh
+from nwplot.stats.sums.region import Region
+from nwplot.stats.validate import (
+    level_from,
+    points_from,
+    probabilities_from,
+    sample_from,
+    values_from,
+)
 
 __all__ = ["RULES", "Fit", "fit"]
 

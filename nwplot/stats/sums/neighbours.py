@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.kernel.cloud import blocks
-from nwplot.stats.kernel.region import Region
+from nwplot.stats.sums.cloud import blocks
+from nwplot.stats.sums.region import Region
 
 BLOCK_PAIRS = 1 << 16
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
-from nwplot.report import log
+from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.stats.bandwidth import Bandwidth
-from nwplot.stats.kernel.cloud import Cloud
-from nwplot.stats.search.auto import auto_sigma
-from nwplot.stats.search.criteria import corrected_aic, cross_validation
-from nwplot.stats.search.density_cv import DensitySearch
-from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.one_predictor import global_sigma
-from nwplot.stats.search.several_predictors import Space, diagonal_sigma, full_matrix
+from nwplot.stats.select.auto import auto_sigma
+from nwplot.stats.select.criteria import corrected_aic, cross_validation
+from nwplot.stats.select.density_cv import DensitySearch
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.select.one_predictor import global_sigma
+from nwplot.stats.select.several_predictors import Space, diagonal_sigma, full_matrix
+from nwplot.stats.sums.cloud import Cloud
 
 _METHODS = {
     "auto": "cross-validation",

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from nwplot.arrays import Floats
-from nwplot.stats.groups import Groups
-from nwplot.stats.search.correlated import corrected_sigma
-from nwplot.stats.search.criteria import cross_validation, generalised_cv
-from nwplot.stats.search.minimise import log_grid
-from nwplot.stats.search.one_predictor import Level, best_on
+from nwplot.stats.merged import Merged
+from nwplot.stats.select.correlated import corrected_sigma
+from nwplot.stats.select.criteria import cross_validation, generalised_cv
+from nwplot.stats.select.minimise import log_grid
+from nwplot.stats.select.one_predictor import Level, best_on
 from nwplot.stats.serial import FEWEST_POINTS
 
 
@@ -16,15 +16,15 @@ class Guarded(NamedTuple):
     dependence: float = 1.0  # how many points it takes to make one independent observation
 
 
-def cells_as_rows(level: Level, groups: Groups) -> Groups:
+def cells_as_rows(level: Level, groups: Merged) -> Merged:
     """Leaving out whole narrow cells makes any correlation within them harmless."""
-    return Groups.of_rows(groups.cloud) if level.width and len(groups) > 500 else groups
+    return Merged.of_rows(groups.cloud) if level.width and len(groups) > 500 else groups
 
 
-def guarded_sigma(level: Level, groups: Groups, grid: Floats, degree: int) -> Guarded:
+def guarded_sigma(level: Level, groups: Merged, grid: Floats, degree: int) -> Guarded:
     gap = level.extent.gap
     sigma = best_on(grid, cross_validation, cells_as_rows(level, groups), degree)
-    series = Groups.of_rows(Groups.of_ties(groups.cloud).cloud)
+    series = Merged.of_rows(Merged.of_ties(groups.cloud).cloud)
     is_even = level.extent.bulk < 1.2 * gap * level.extent.distinct
     if sigma < (2 if is_even else 1) * gap and level.extent.distinct > groups.rows / 2:
         # Near the spacing of single rows, leave-one-out hardly sees σ; GCV still does.

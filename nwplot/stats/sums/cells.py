@@ -13,7 +13,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.kernel.cloud import Columns, Rows, blocks
+from nwplot.stats.sums.cloud import Columns, Rows, blocks
 
 Charges = Callable[[Rows], Floats]  # some rows → (kinds of charge, rows)
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nwplot.arrays import Floats, Indices, Mask
-from nwplot.stats.groups import Groups
-from nwplot.stats.kernel.cloud import Cloud, Columns
-from nwplot.stats.search.extent import Extent
+from nwplot.stats.merged import Merged
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.sums.cloud import Cloud, Columns
 
 _CHANCE = 0.05
 
@@ -54,13 +54,13 @@ def without_copies(cloud: Cloud, extents: Sequence[Extent]) -> Cloud:
     if len(cloud) - distinct < enough or math.prod(e.distinct for e in extents) < 4 * distinct:
         return cloud
     label = np.unique(key, return_inverse=True)[1]
-    merged = Groups.of_labels(cloud, label)
+    merged = Merged.of_labels(cloud, label)
     partners = _sharing(merged.cloud.x) * _sharing((merged.cloud.t,))
     by_chance = partners / distinct > _CHANCE
     if np.count_nonzero(merged.count[~by_chance] > 1) < enough:
         return cloud
     own_label = np.where(by_chance[label], distinct + np.arange(len(cloud)), label)
-    kept = Groups.of_labels(cloud, own_label).cloud
+    kept = Merged.of_labels(cloud, own_label).cloud
     return kept if kept.weights is None or np.ptp(kept.weights) else Cloud(kept.x, kept.t)
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.report import progress
+from nwplot.progress import progress
 
 _ROUNDING = 1e-6  # criteria are on the scale of a −2 log-likelihood, where 1 is a small difference
 _STEP = 1e-3  # for differences; far above the criteria's own error

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwplot.arrays import Floats, Mask
-from nwplot.report import Advance, progress
-from nwplot.stats.kernel import lattice, products
-from nwplot.stats.kernel.cloud import Cloud, Columns, typical
-from nwplot.stats.kernel.neighbours import own_neighbours
-from nwplot.stats.kernel.region import EXACT_SHARE, Region
-from nwplot.stats.kernel.terms import Frame, Term, centre
+from nwplot.progress import Advance, progress
+from nwplot.stats.sums import lattice, products
+from nwplot.stats.sums.cloud import Cloud, Columns, typical
+from nwplot.stats.sums.neighbours import own_neighbours
+from nwplot.stats.sums.region import EXACT_SHARE, Region
+from nwplot.stats.sums.terms import Frame, Term, centre
 
 EXACT = 3e-8  # the largest relative error of the weights in results that users see
 

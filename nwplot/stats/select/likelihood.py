@@ -4,12 +4,12 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.stats.distribution.mixture import gaussian
-from nwplot.stats.kernel.neighbours import shared_neighbours
-from nwplot.stats.kernel.region import Region
 from nwplot.stats.local import Smoother
-from nwplot.stats.search.criteria import SEARCH_TOLERANCE
-from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.minimise import global_minimum, log_grid
+from nwplot.stats.select.criteria import SEARCH_TOLERANCE
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.select.minimise import global_minimum, log_grid
+from nwplot.stats.sums.neighbours import shared_neighbours
+from nwplot.stats.sums.region import Region
 from nwplot.stats.thinning import some_of
 
 SCORED_ROWS = 2000

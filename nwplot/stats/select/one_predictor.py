@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.groups import EXACT_ROWS, Groups
-from nwplot.stats.kernel.cloud import Cloud
-from nwplot.stats.search.criteria import MeanCriterion
-from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.minimise import global_minimum, log_grid
+from nwplot.stats.merged import EXACT_ROWS, Merged
+from nwplot.stats.select.criteria import MeanCriterion
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.select.minimise import global_minimum, log_grid
+from nwplot.stats.sums.cloud import Cloud
 
 _FIRST_CELLS = 4096
 _CELLS_PER_SIGMA = 4
@@ -21,7 +21,7 @@ class Level:
 
     cloud: Cloud
     extent: Extent
-    groups: Groups
+    groups: Merged
     width: float  # of a cell; 0 where the groups are exact
     grid: Floats
 
@@ -31,7 +31,7 @@ class Level:
             count = min(_FIRST_CELLS, len(cloud) // rows_per_cell)
             groups, width = _cells(cloud, extent, extent.bulk / count)
         else:
-            groups, width = Groups.exact(cloud), 0.0
+            groups, width = Merged.exact(cloud), 0.0
         # Few points make a ragged criterion, and a cheap one.
         grid = extent.grid(max(width, extent.bounds[0]), 4 if len(groups) < 400 else 1.5)
         return cls(cloud, extent, groups, width, grid)
@@ -41,7 +41,7 @@ class Level:
         settled = 1.5 * self.width < sigma < _CELLS_PER_SIGMA * self.width
         factor = 4 if settled else 16
         if len(self.groups) * factor > len(self.cloud) / 3:
-            groups, width = Groups.of_ties(self.cloud), 0.0
+            groups, width = Merged.of_ties(self.cloud), 0.0
         else:
             groups, width = _cells(self.cloud, self.extent, self.width / factor)
         high = 2 * _CELLS_PER_SIGMA * self.width
@@ -58,8 +58,8 @@ class Level:
         plain, coarse = self.cloud, self.groups
         if plain.weights is not None:
             plain = Cloud(plain.x, plain.t)
-            coarse = Groups.of_labels(plain, coarse.label)
-        fine = Groups.of_cells(plain, np.array([self.width / 16]))
+            coarse = Merged.of_labels(plain, coarse.label)
+        fine = Merged.of_cells(plain, np.array([self.width / 16]))
         between, within = len(fine) - len(coarse), len(plain) - len(fine)
         if not between or not within:
             return bool(between)
@@ -68,12 +68,12 @@ class Level:
         return bool((coarse.scatter.sum() - fine.scatter.sum()) / between > threshold * noise)
 
 
-def _cells(cloud: Cloud, extent: Extent, width: float) -> tuple[Groups, float]:
-    groups = Groups.of_cells(cloud, np.array([width]))
+def _cells(cloud: Cloud, extent: Extent, width: float) -> tuple[Merged, float]:
+    groups = Merged.of_cells(cloud, np.array([width]))
     return groups, 0.0 if len(groups) == extent.distinct else width
 
 
-def best_on(grid: Floats, criterion: MeanCriterion, groups: Groups, degree: int) -> float:
+def best_on(grid: Floats, criterion: MeanCriterion, groups: Merged, degree: int) -> float:
     return global_minimum(lambda sigma: criterion(groups, np.array([sigma]), degree), grid)
 
 

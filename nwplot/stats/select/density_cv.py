@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.kernel.cloud import Cloud
 from nwplot.stats.local import Smoother
-from nwplot.stats.search.extent import Extent
-from nwplot.stats.search.likelihood import SCORED_ROWS, Likelihood, sigma_t_bounds
-from nwplot.stats.search.minimise import global_minimum
-from nwplot.stats.search.several_predictors import Space
+from nwplot.stats.select.extent import Extent
+from nwplot.stats.select.likelihood import SCORED_ROWS, Likelihood, sigma_t_bounds
+from nwplot.stats.select.minimise import global_minimum
+from nwplot.stats.select.several_predictors import Space
+from nwplot.stats.sums.cloud import Cloud
 from nwplot.stats.thinning import thinned
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats, Indices, Mask, limits_of
-from nwplot.stats.kernel.cloud import Cloud, Columns
+from nwplot.stats.sums.cloud import Cloud, Columns
 
 # An omitted share s of the weight moves a standard deviation by √s of t's range.
 EXACT_SHARE = 1e-16
