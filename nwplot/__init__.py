@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from nwplot.errors import NwplotError
 
 if TYPE_CHECKING:
-    from nwplot.draw.baseline import check
+    from nwplot.baseline import check
     from nwplot.draw.conditional import plot
     from nwplot.draw.surfaces import surface
     from nwplot.draw.textbook import fig
@@ -18,7 +18,7 @@ __all__ = ["Fit", "NwplotError", "check", "fig", "fit", "plot", "surface"]
 # Imported on first use, so that `nwplot --help` loads neither numpy nor matplotlib.
 _HOMES = {
     "Fit": "nwplot.stats.fit",
-    "check": "nwplot.draw.baseline",
+    "check": "nwplot.baseline",
     "fig": "nwplot.draw.textbook",
     "fit": "nwplot.stats.fit",
     "plot": "nwplot.draw.conditional",

@@ -42,7 +42,7 @@ class Delivery:
             self._vet_baseline(picture.check)
 
     def _vet_baseline(self, name: str) -> None:
-        from nwplot.draw import baseline
+        from nwplot import baseline
 
         path = baseline.baseline_path(name)
         ours = {os.path.realpath(path), os.path.realpath(baseline.diff_path(path))}
@@ -79,7 +79,7 @@ class Delivery:
             outputs.write_lines(outputs.STDERR if self._output == "-" else outputs.STDOUT, text)
 
     def _check(self, figure: Figure, path: str) -> None:
-        from nwplot.draw.baseline import check
+        from nwplot.baseline import check
 
         with unwinding_on_stop(), _failing_the_check():
             check(figure, path, update=self._picture.update)
@@ -88,7 +88,7 @@ class Delivery:
 
 @contextmanager
 def _failing_the_check() -> Iterator[None]:
-    from nwplot.draw.baseline import BaselineMismatch
+    from nwplot.baseline import BaselineMismatch
 
     try:
         yield

@@ -11,8 +11,8 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from nwplot import NwplotError
-from nwplot.draw.baseline import stored
-from nwplot.draw.baseline.compare import changes
+from nwplot.baseline import stored
+from nwplot.baseline.compare import changes
 from nwplot.draw.record import Drawn, Series
 
 FROZEN = Path(__file__).with_name("version-1.png")

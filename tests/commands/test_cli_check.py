@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import nwplot
-from nwplot.draw.baseline import load
+from nwplot.baseline import load
 
 PLOT = "plot forty.csv --dpi 30 --check base.png"
 CHANGES = {

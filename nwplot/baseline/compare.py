@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.draw.baseline.stored import span
+from nwplot.baseline.stored import span
 from nwplot.draw.record import Drawn, Series
 from nwplot.times import format_days
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from matplotlib.dates import DateLocator
 from matplotlib.figure import Figure
 
-from nwplot.draw.baseline import picture, stored
-from nwplot.draw.baseline.compare import Windows, changes
+from nwplot.baseline import picture, stored
+from nwplot.baseline.compare import Windows, changes
 from nwplot.draw.record import Drawn, drawn
 from nwplot.draw.save import render
 from nwplot.errors import NwplotError

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.draw.baseline.picture import open_png
+from nwplot.baseline.picture import open_png
 from nwplot.draw.record import Drawn, Series
 from nwplot.errors import NwplotError
 
