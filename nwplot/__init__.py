@@ -7,9 +7,9 @@ from nwplot.errors import NwplotError
 
 if TYPE_CHECKING:
     from nwplot.baseline import check
-    from nwplot.draw.conditional import plot
-    from nwplot.draw.surfaces import surface
-    from nwplot.draw.textbook import fig
+    from nwplot.draw.figures.fig import fig
+    from nwplot.draw.figures.plot import plot
+    from nwplot.draw.figures.surface import surface
     from nwplot.stats.fit import Fit, fit
 
 __version__ = "0.1.0"
@@ -19,10 +19,10 @@ __all__ = ["Fit", "NwplotError", "check", "fig", "fit", "plot", "surface"]
 _HOMES = {
     "Fit": "nwplot.stats.fit",
     "check": "nwplot.baseline",
-    "fig": "nwplot.draw.textbook",
+    "fig": "nwplot.draw.figures.fig",
     "fit": "nwplot.stats.fit",
-    "plot": "nwplot.draw.conditional",
-    "surface": "nwplot.draw.surfaces",
+    "plot": "nwplot.draw.figures.plot",
+    "surface": "nwplot.draw.figures.surface",
 }
 
 

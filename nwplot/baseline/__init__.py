@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from nwplot.baseline import picture, stored
 from nwplot.baseline.compare import Windows, changes
+from nwplot.draw.page.figure import render
 from nwplot.draw.record import Drawn, drawn
-from nwplot.draw.save import render
 from nwplot.errors import NwplotError
 from nwplot.io.files import atomic_output
 

@@ -45,7 +45,7 @@ def bandwidth(data: Data, model: Model, picture: Picture, format: str | None) ->
         return
 
     from nwplot.cli.figures import Delivery
-    from nwplot.draw.criterion import criterion_figure
+    from nwplot.draw.figures.criterion import criterion_figure
 
     delivery = Delivery(picture, data, "bandwidth.png")
     chosen = fits.fit_each(fits.load(data, model, predictors=None), model)

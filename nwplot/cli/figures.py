@@ -15,8 +15,8 @@ from nwplot.cli.fits import dialect
 from nwplot.cli.options import Data, Picture, refuse
 from nwplot.cli.points import value_of
 from nwplot.cli.process import unwinding_on_stop
-from nwplot.draw.look import Look
-from nwplot.draw.save import FORMATS, Format, render
+from nwplot.draw.options import Look
+from nwplot.draw.page.figure import FORMATS, Format, render
 from nwplot.errors import NwplotError
 from nwplot.progress import log
 

@@ -59,9 +59,9 @@ def plot(
 def _refuse_idle_options(
     data: Data, model: Model, style: str, band: str | None, facet: bool, density: bool, **rest: Any
 ) -> None:
-    from nwplot.draw.layers import Layers
-    from nwplot.draw.look import Look
-    from nwplot.draw.styles import style_of
+    from nwplot.draw.curves import Layers
+    from nwplot.draw.options import Look
+    from nwplot.draw.style import style_of
 
     band = band or style_of(Look(style=style)).band
     if band in ("spread", "none"):

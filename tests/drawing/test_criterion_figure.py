@@ -3,7 +3,7 @@ import pytest
 from drawing_support import kernel, layout_faults, legend_labels, sample_of, wave
 
 import nwplot
-from nwplot.draw.criterion import criterion_figure
+from nwplot.draw.figures.criterion import criterion_figure
 
 
 def test_the_curve_is_the_leave_one_out_error_and_the_dot_its_minimum():

@@ -18,10 +18,10 @@ from matplotlib.text import Text
 
 import nwplot
 from nwplot import Fit
-from nwplot.draw import lettering
-from nwplot.draw.look import Look
-from nwplot.draw.styles import style_of
-from nwplot.draw.ticks import WholeValues
+from nwplot.draw.options import Look
+from nwplot.draw.page import lettering
+from nwplot.draw.page.ticks import WholeValues
+from nwplot.draw.style import style_of
 
 LONG = "household expenditure on food and non-alcoholic drink, in francs a year " * 3
 X, T = wave(80)

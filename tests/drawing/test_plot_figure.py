@@ -20,7 +20,7 @@ from drawing_support import (
 import nwplot
 from nwplot import Fit, NwplotError
 from nwplot.draw import windows
-from nwplot.draw.regions import branches
+from nwplot.draw.marks.regions import branches
 
 
 def two_branches():

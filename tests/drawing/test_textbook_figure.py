@@ -17,7 +17,7 @@ from drawing_support import (
 
 import nwplot
 from nwplot import Fit, NwplotError
-from nwplot.draw.kernels import chosen_rows
+from nwplot.draw.figures.fig import chosen_rows
 
 SIGMAS = (0.02, 0.06, 0.1)
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-from nwplot.draw import lettering
-from nwplot.draw.theme import small_type
+from nwplot.draw.page import lettering
+from nwplot.draw.style import small_type
 
 Key = dict[str, Artist]  # the sample that stands beside each label
 

@@ -7,16 +7,24 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from nwplot.draw import heatmap, observations, record, regions, tracing, wording
-from nwplot.draw.binning import draw_binned
-from nwplot.draw.framing import frame_and_trace, is_built_in
-from nwplot.draw.layers import Curves, Layers
-from nwplot.draw.legend import Key
-from nwplot.draw.look import Look
-from nwplot.draw.sheet import Panel, add_colour_bar, set_axes
-from nwplot.draw.strokes import Manner, Strokes, caveat, line_look, swatch
-from nwplot.draw.styles import Pen, Style, style_of
-from nwplot.draw.theme import MUTED
+from nwplot import datasets
+from nwplot.draw import labels, record, windows
+from nwplot.draw.curves import Curves, Layers, fixed_grid, trace
+from nwplot.draw.marks import heatmap, regions
+from nwplot.draw.marks.lines import Manner, Strokes, caveat, line_look, swatch
+from nwplot.draw.marks.points import (
+    MOST_MARKERS,
+    draw_binned,
+    draw_ellipses,
+    draw_markers,
+    mark_outliers,
+    marker_look,
+    outlier_key,
+)
+from nwplot.draw.options import Look
+from nwplot.draw.page.figure import Panel, add_colour_bar, set_axes
+from nwplot.draw.page.legend import Key
+from nwplot.draw.style import MUTED, Pen, Style, style_of
 from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
@@ -41,7 +49,7 @@ class Scene:
     @property
     def keys(self) -> list[Key]:
         """Which fit is which, then what each kind of mark means."""
-        outliers = observations.outlier_key(sum(self._outliers.values()))
+        outliers = outlier_key(sum(self._outliers.values()))
         colour = MUTED if self._named else self.style.pen.mean
         caveats = caveat(self._played_down, self.layers.graded, colour)
         return [self._named, self._explained | caveats | outliers]
@@ -58,7 +66,7 @@ class Scene:
             if self.style.fades and heat.visibly_fades(scale):
                 self._played_down.add("faded")
             if panel in barred:
-                add_colour_bar(panel, image, wording.DENSITY, "max" if exceeded else "neither")
+                add_colour_bar(panel, image, labels.DENSITY, "max" if exceeded else "neither")
 
     def draw(self, ax: Axes, pens: dict[Fit, Pen]) -> None:
         """Every layer but the heatmap."""
@@ -79,17 +87,17 @@ class Scene:
             clouds = dict.fromkeys(clouds, self.style.pen)
         count = sum(map(len, clouds))
         for sample, pen in clouds.items():
-            self._outliers[sample] = observations.mark_outliers(ax, sample, pen, self.frame)
-        if count > observations.MOST_MARKERS:
+            self._outliers[sample] = mark_outliers(ax, sample, pen, self.frame)
+        if count > MOST_MARKERS:
             self._explained |= draw_binned(ax, clouds, self.frame, self.layers.density)
             return
         for sample, pen in clouds.items():
-            look = observations.marker_look(pen, count, self.style.hollow_points)
+            look = marker_look(pen, count, self.style.hollow_points)
             self._markers[sample] = pen.marker if pen.name else "none"
-            self._explained |= observations.draw_markers(ax, sample, pen, self.frame, look)
+            self._explained |= draw_markers(ax, sample, pen, self.frame, look)
         if self.style.ellipses:
             for fit, pen in pens.items():
-                self._explained |= observations.draw_ellipses(ax, fit, pen, self.frame)
+                self._explained |= draw_ellipses(ax, fit, pen, self.frame)
 
     def _draw_curves(self, ax: Axes, curves: Curves, pen: Pen, crowd: int) -> None:
         layers, bare = self.layers, not self.layers.density
@@ -102,7 +110,7 @@ class Scene:
             shaded = bare or layers.band in ("ci", "simultaneous")
             # Two deviations out, a map that starts from white is too pale to hide the band.
             clear = layers.band == "spread" and self.style.cmap(0.0) == (1, 1, 1, 1)
-            label = wording.band(layers.band, layers.level)
+            label = labels.band(layers.band, layers.level)
             self._explained |= strokes.band(label, shaded, clear)
         self._explained |= strokes.quantiles(layers.quantiles)
         self._explained |= regions.draw_regions(ax, curves, pen, self.frame.t, bare)
@@ -117,7 +125,54 @@ def compose(fits: Sequence[Fit], layers: Layers, look: Look, x_margin: float) ->
 
 
 def _draw_truth(ax: Axes, window: Window) -> Key:
-    at = tracing.fixed_grid(window)
+    at = fixed_grid(window)
     truth, look = np.sin(2 * np.pi * at), line_look("#00b000", 1.0, zorder=3.5)
     record.note_heights(ax, "true curve", ax.add_line(Line2D(at, truth, **look)), at, truth)
     return {"true curve, sin(2πx)": swatch(look)}
+
+
+_CLASSIC_WINDOW = (-1.5, 1.5)
+_T_MARGIN = 0.05
+_FEW_FITS = 6
+
+
+def frame_and_trace(
+    fits: Sequence[Fit], layers: Layers, look: Look, x_margin: float
+) -> tuple[Frame, dict[Fit, Curves]]:
+    """The curves are traced across the x window, and then set the t window."""
+    samples = list(dict.fromkeys(fit.sample for fit in fits))
+    x = windows.predictor_window(fits, 0, look.xlim, x_margin)
+    tlim = look.tlim
+    if tlim is None and look.style == "classic" and all(map(is_built_in, samples)):
+        tlim = _CLASSIC_WINDOW
+    columns = [s.t[x.holds(s.x[:, 0])] if look.xlim else s.t for s in samples]
+    columns = [column for column in columns if column.size] or [sample.t for sample in samples]
+    t = windows.given(tlim) if tlim else windows.bulk(columns)
+    curves = {fit: trace(fit, layers, x, t.span or np.inf) for fit in fits}
+    if not tlim:
+        has_outliers = t != windows.hull(map(windows.extent, columns))
+        t = _t_window(t, has_outliers, curves, layers)
+    return Frame(x, t, not look.xlim, not look.tlim), curves
+
+
+def is_built_in(sample: Sample) -> bool:
+    built_in = datasets.ten_points()
+    if sample.x.shape != built_in.x.shape:
+        return False
+    order = np.argsort(sample.x[:, 0])
+    return np.allclose(sample.x[order], built_in.x) and np.allclose(sample.t[order], built_in.t)
+
+
+def _t_window(
+    data: Window, has_outliers: bool, curves: dict[Fit, Curves], layers: Layers
+) -> Window:
+    sigma_t = max(fit.sigma_t for fit in curves) if layers.need_sigma_t else 0.0
+    heights = np.concatenate([c.heights(layers) for c in curves.values()])
+    if has_outliers or (len(curves) > _FEW_FITS and layers.band != "spread"):
+        # Neither curves that chase an outlier nor one wide band among many may squeeze the rest.
+        sigma_t = min(sigma_t, data.span / 2 or sigma_t)
+        heights = heights.clip(*data.padded(0.15 * data.span + 2 * sigma_t))
+    held = [windows.extent(heights)] if heights.size else []
+    if layers.points or layers.density or not held:
+        held.append(data.padded(sigma_t * (1 if data.span else 3)))
+    return windows.framed(windows.hull(held), _T_MARGIN)

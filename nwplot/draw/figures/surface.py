@@ -10,17 +10,24 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from nwplot.draw import record, terrain, windows, wording
-from nwplot.draw.arguments import axis_labels
-from nwplot.draw.layout import arrange
-from nwplot.draw.legend import Key
-from nwplot.draw.look import Look, LookOptions, no_effect
-from nwplot.draw.observations import MOST_MARKERS, outlier_key
-from nwplot.draw.sheet import add_colour_bar, add_panel, new_sheet
-from nwplot.draw.styles import style_of
-from nwplot.draw.terrain import Box, Grid
-from nwplot.draw.theme import MUTED, points
-from nwplot.draw.views import VIEWS, View
+from nwplot.draw import labels, record, windows
+from nwplot.draw.marks.points import MOST_MARKERS, outlier_key
+from nwplot.draw.marks.surfaces import (
+    VIEWS,
+    Box,
+    Grid,
+    View,
+    binned,
+    edge_spots,
+    estimate,
+    gridded,
+    held_values,
+)
+from nwplot.draw.options import Look, LookOptions, axis_labels, no_effect
+from nwplot.draw.page.figure import add_colour_bar, add_panel, new_sheet
+from nwplot.draw.page.layout import arrange
+from nwplot.draw.page.legend import Key
+from nwplot.draw.style import MUTED, points, style_of
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
 from nwplot.progress import log
@@ -40,17 +47,17 @@ def surface(
 
     `view` is "3d" or "contour". Further predictors are held at their medians, or at the values in
     `hold` (numbers, or dates for a date column). The other keywords are the fields of
-    `nwplot.draw.look.Look`; its `xlim` and `xlabel` are the first predictor's.
+    `nwplot.draw.options.Look`; its `xlim` and `xlabel` are the first predictor's.
     """
     options = Look(**look)
     _check(fit, view, options)
     sample, kind = fit.sample, VIEWS[view]
-    held = terrain.held_values(sample, hold)
+    held = held_values(sample, hold)
     x_label, t_label = axis_labels(sample, options)
     with new_sheet(options, (10.0, 4.3), kind.tight_size) as sheet:
         x = windows.predictor_window([fit], 0, options.xlim, kind.margin)
         y = windows.predictor_window([fit], 1, None, kind.margin)
-        grid = terrain.estimate(fit, x, y, held, kind.side)
+        grid = estimate(fit, x, y, held, kind.side)
         if np.isnan(grid.heights).all():
             log.warning("the surface is blank, as %s", _why_blank(sample, x, held))
         box = Box(x, y, _t_window(sample, grid, options))
@@ -109,12 +116,12 @@ def _draw_data(view: View, sample: Sample, look: Look) -> Key:
     covered = box.covers(sample)
     inside = covered & box.t.holds(sample.t)
     if many:
-        view.cells("binned observations", terrain.binned(sample, box))
-    elif grid := terrain.gridded(sample, box):
+        view.cells("binned observations", binned(sample, box))
+    elif grid := gridded(sample, box):
         view.cells("observations", grid)
     else:
         view.markers("observations", np.column_stack([sample.x[inside, :2], sample.t[inside]]))
-    view.ax.set_title(wording.counted(len(sample), "observation") + ", averaged in cells" * many)
+    view.ax.set_title(labels.counted(len(sample), "observation") + ", averaged in cells" * many)
     # What the user's own limits leave out is not an outlier.
     out = ~inside
     if look.xlim:
@@ -122,7 +129,7 @@ def _draw_data(view: View, sample: Sample, look: Look) -> Key:
     if look.tlim:
         out &= box.t.holds(sample.t)
     if out.any():
-        view.markers("outliers", terrain.edge_spots(sample, out, box), "^")
+        view.markers("outliers", edge_spots(sample, out, box), "^")
     return outlier_key(int(out.sum()))
 
 
@@ -146,11 +153,11 @@ def _why_blank(sample: Sample, x: Window, held: dict[int, float]) -> str:
 def _spelled(sample: Sample, predictor: int, value: float) -> str:
     if sample.x_is_time[predictor]:
         return str(format_days(np.array([value]))[0])
-    return wording.signed(f"{value:.6g}")
+    return labels.signed(f"{value:.6g}")
 
 
 def _estimate_title(fit: Fit, held: dict[int, float]) -> str:
     sample = fit.sample
     values = [f"{sample.x_names[i]} = {_spelled(sample, i, value)}" for i, value in held.items()]
-    lines = [f"Mean {wording.MEAN}, {wording.bandwidth(fit)}"]
+    lines = [f"Mean {labels.MEAN}, {labels.bandwidth(fit)}"]
     return "\n".join(lines + [f"holding {', '.join(values)}"] * bool(values))

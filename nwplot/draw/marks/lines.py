@@ -9,11 +9,10 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from nwplot.arrays import Floats, Mask
-from nwplot.draw import record, wording
-from nwplot.draw.layers import Curves
-from nwplot.draw.legend import Key
-from nwplot.draw.styles import DASHES, Pen
-from nwplot.draw.theme import INK, MUTED, points
+from nwplot.draw import labels, record
+from nwplot.draw.curves import Curves
+from nwplot.draw.page.legend import Key
+from nwplot.draw.style import DASHES, INK, MUTED, Pen, points
 from nwplot.draw.windows import Window
 
 FADED = 0.3
@@ -81,7 +80,7 @@ class Strokes:
         )
         self._draw("mean", self._curves.mean, look)
         marked = look | {"marker": marker, "markersize": points(4)}
-        return {pen.name or f"mean, {wording.MEAN}": swatch(marked)}
+        return {pen.name or f"mean, {labels.MEAN}": swatch(marked)}
 
     def band(self, label: str, shaded: bool, clear: bool) -> Key:
         """A `clear` band lies on pale ground, and needs no rim."""
@@ -111,13 +110,11 @@ class Strokes:
         for rank, tail in enumerate(sorted(set(tails), reverse=True)):
             dash = DASHES[1 + rank % (len(DASHES) - 1)]
             look = line_look(colour, 1.0, self._cased, linestyle=dash)
-            pair = {i: wording.percent(q) for i, q in enumerate(levels) if tails[i] == tail}
+            pair = {i: labels.percent(q) for i, q in enumerate(levels) if tails[i] == tail}
             for i, share in pair.items():
                 self._draw(f"{share} quantile", self._curves.quantiles[:, i], look)
-            label = f"{wording.listed(pair.values())} quantile{'s' * (len(pair) > 1)}"
-            key[f"{label} of {wording.DENSITY}"] = swatch(
-                look | {"color": self._key_colour(colour)}
-            )
+            label = f"{labels.listed(pair.values())} quantile{'s' * (len(pair) > 1)}"
+            key[f"{label} of {labels.DENSITY}"] = swatch(look | {"color": self._key_colour(colour)})
         return key
 
     def _key_colour(self, colour: str) -> str:

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from nwplot.arrays import Floats
 from nwplot.draw import record
-from nwplot.draw.layers import LEAST_SUPPORT, Curves
-from nwplot.draw.strokes import FADED, NOTICEABLE
-from nwplot.draw.styles import Style
+from nwplot.draw.curves import LEAST_SUPPORT, Curves
+from nwplot.draw.marks.lines import FADED, NOTICEABLE
+from nwplot.draw.style import Style
 from nwplot.draw.windows import Frame
 
 

@@ -1,10 +1,10 @@
-"""A figure of our own, and the panels and colour bars on it."""
+"""A figure of our own: its panels and colour bars, and its bytes as a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any
+from typing import Any, Literal, get_args
 
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
@@ -13,9 +13,11 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
 
-from nwplot.draw import record, ticks
-from nwplot.draw.look import DEFAULT_DPI, Look
-from nwplot.draw.theme import FONT_SIZE, LEGIBLE, themed
+from nwplot import limits
+from nwplot.draw import record
+from nwplot.draw.options import DEFAULT_DPI, Look
+from nwplot.draw.page import ticks
+from nwplot.draw.style import FONT_SIZE, LEGIBLE, themed
 from nwplot.errors import NwplotError
 
 _FULL_SIZE_DOWN_TO = 0.75  # of the natural size; below it the lettering shrinks too
@@ -100,3 +102,25 @@ def add_colour_bar(panel: Panel, colours: ScalarMappable, label: str, extend: st
     panel.bar = colours.colorbar = figure.colorbar(scale, label=label, extend=extend, **place)
     ticks.set_ticks(panel.bar.ax.yaxis, most=5)
     record.ledger(panel.ax).options["colour bar"] = label
+
+
+Format = Literal["png", "svg", "pdf"]
+FORMATS: tuple[Format, ...] = get_args(Format)
+
+# What matplotlib adds unless told not to: the time, its version and its address.
+_LEFT_OUT = {
+    "png": ("Software",),
+    "svg": ("Date", "Creator", "Format", "Type"),
+    "pdf": ("CreationDate", "Creator", "Producer"),
+}
+
+
+def render(figure: Figure, format: Format, metadata: Mapping[str, str] | None = None) -> bytes:
+    width, height = figure.bbox.size
+    limits.PIXELS.check(width * height, f"a figure of {width:.0f} × {height:.0f} pixels")
+    file = BytesIO()
+    with themed():
+        figure.savefig(
+            file, format=format, metadata={**dict.fromkeys(_LEFT_OUT[format]), **(metadata or {})}
+        )
+    return file.getvalue()

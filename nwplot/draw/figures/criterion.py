@@ -10,16 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from nwplot.arrays import Floats
-from nwplot.draw import record, ticks, windows, wording
-from nwplot.draw.arguments import fit_list, group_title
-from nwplot.draw.layout import arrange
-from nwplot.draw.legend import Key
-from nwplot.draw.look import Look, LookOptions
-from nwplot.draw.observations import marker_look
-from nwplot.draw.sheet import add_panel, new_sheet
-from nwplot.draw.strokes import line_look, swatch
-from nwplot.draw.styles import Pen, distinct_pens
-from nwplot.draw.theme import points
+from nwplot.draw import labels, record, windows
+from nwplot.draw.marks.lines import line_look, swatch
+from nwplot.draw.marks.points import marker_look
+from nwplot.draw.options import Look, LookOptions, fit_list, group_title
+from nwplot.draw.page import ticks
+from nwplot.draw.page.figure import add_panel, new_sheet
+from nwplot.draw.page.layout import arrange
+from nwplot.draw.page.legend import Key
+from nwplot.draw.style import Pen, distinct_pens, points
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
 from nwplot.stats.fit import Fit
@@ -129,7 +128,7 @@ def _height(curve: Curve, sigma: float) -> float:
 
 
 def _draw_curve(ax: Axes, fit: Fit, curve: Curve, pen: Pen, sigma: float, window: Window) -> Key:
-    name = ", ".join(filter(None, [group_title(fit.sample), wording.bandwidth(fit)]))
+    name = ", ".join(filter(None, [group_title(fit.sample), labels.bandwidth(fit)]))
     sigmas, values = curve[0], np.where(np.isfinite(curve[1]), curve[1], np.nan)
     line = line_look(pen.mean, 1.6, linestyle=pen.dash)
     dot = marker_look(pen, 1)

@@ -7,12 +7,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from nwplot.arrays import Floats
-from nwplot.draw import record, wording
-from nwplot.draw.layers import Curves
-from nwplot.draw.legend import Key
-from nwplot.draw.strokes import line_look, swatch
-from nwplot.draw.styles import Pen
-from nwplot.draw.theme import MUTED, points
+from nwplot.draw import labels, record
+from nwplot.draw.curves import Curves
+from nwplot.draw.marks.lines import line_look, swatch
+from nwplot.draw.page.legend import Key
+from nwplot.draw.style import MUTED, Pen, points
 from nwplot.draw.windows import Window
 
 _REGION_COLOUR = "#5b2a86"
@@ -33,10 +32,10 @@ def draw_regions(ax: Axes, curves: Curves, pen: Pen, window: Window, shaded: boo
         inside = at, t, _depths(intervals, t), [0, 2 * _ROWS]
         region = ax.contourf(*inside, colors=[to_rgba(colour, shade)], antialiased=True, zorder=2.5)
         region.set(edgecolor=colour, linewidth=width)
-        name = f"{wording.percent(level)} highest-density region"
+        name = f"{labels.percent(level)} highest-density region"
         record.note_heights(ax, pen.titled(name), region, at, _padded(intervals))
         stacked = (key_colour, 1 - (1 - shade) ** rank)
-        key[f"{name} of {wording.DENSITY}"] = Patch(fc=stacked, ec=key_colour, lw=width)
+        key[f"{name} of {labels.DENSITY}"] = Patch(fc=stacked, ec=key_colour, lw=width)
     return key
 
 
@@ -47,7 +46,7 @@ def draw_modes(ax: Axes, curves: Curves, pen: Pen, window: Window, cased: bool) 
     look |= {"linestyle": (0, (0.01, 1.5)), "dash_capstyle": "round"}
     line = ax.add_line(Line2D(*branches(at, curves.modes, reach).T, **look))
     record.note_heights(ax, pen.titled("modes"), line, at, _padded(curves.modes))
-    return {f"modes of {wording.DENSITY}": swatch(look | ({"color": MUTED} if pen.name else {}))}
+    return {f"modes of {labels.DENSITY}": swatch(look | ({"color": MUTED} if pen.name else {}))}
 
 
 def branches(at: Floats, modes: list[Floats], reach: float) -> Floats:

@@ -9,13 +9,16 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axis import Axis
+from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.transforms import offset_copy
 
 from nwplot.arrays import Floats
-from nwplot.draw import legend, lettering, ticks
-from nwplot.draw.look import Look
-from nwplot.draw.sheet import Panel, Sheet
-from nwplot.draw.theme import points
+from nwplot.draw import record
+from nwplot.draw.options import Look
+from nwplot.draw.page import legend, lettering, ticks
+from nwplot.draw.page.figure import Panel, Sheet
+from nwplot.draw.style import points
 from nwplot.errors import NwplotError
 
 _EDGE, _GUTTER, _BAR_GAP, _BAR_WIDTH = 7.0, 10.0, 6.0, 9.0
@@ -176,3 +179,31 @@ def _place_panel(panel: Panel, box: Floats, sheet_box: Floats) -> None:
             length = 0.75 * min(width, height)
         bar = [left, bottom + (height - length) / 2, points(_BAR_WIDTH), length]
         panel.bar.ax.set_position(tuple(bar / sheet_box))
+
+
+def settle_in(panel: Panel, keys: list[legend.Key], look: Look) -> Figure:
+    """Put the legend between the panel and its title, and return the figure."""
+    ax = panel.ax
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    record.ledger(ax).options["style"] = look.style
+    width, height = ax.bbox.width * 72 / figure.dpi, ax.bbox.height * 72 / figure.dpi
+    plan = legend.plan(keys[0] | keys[1], width, 0.3 * height)
+    gap = points(4)
+    above = offset_copy(ax.transAxes, figure, y=gap, units="points")
+    plan.draw(ax, loc="lower center", bbox_to_anchor=(0.5, 1), bbox_transform=above)
+    taken = plan.height + gap
+    ax.set_title(ax.get_title() if look.title is None else look.title, pad=taken + gap, y=1)
+    texts = lettered(panel)
+    lettering.make_literal(texts)
+    fit_lettering(panel, {text: text.get_text() for text in texts}, width, height - taken)
+    # A layout engine makes this room by itself.
+    if figure.get_layout_engine() is None:
+        _shrink(panel, 1 - (taken + lettering.height(ax.title)) / height)
+    return figure
+
+
+def _shrink(panel: Panel, share: float) -> None:
+    for ax in [panel.ax, panel.bar.ax] if panel.bar else [panel.ax]:
+        ax.set_position(ax.get_position(original=True).shrunk(1, max(share, 0.3)))
+        ax.set_in_layout(True)

@@ -9,16 +9,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nwplot.draw.arguments import axis_labels, curve_fits, group_title
-from nwplot.draw.guest import settle_in
-from nwplot.draw.layers import BANDS, Layers
-from nwplot.draw.layout import arrange
-from nwplot.draw.look import Look, LookOptions, no_effect
-from nwplot.draw.naming import caption, pens_for
-from nwplot.draw.scene import Scene, compose
-from nwplot.draw.sheet import Panel, add_panel, new_sheet
-from nwplot.draw.styles import style_of
-from nwplot.draw.theme import SMALL, small_type
+from nwplot.draw.curves import BANDS, Layers
+from nwplot.draw.figures.scene import Scene, compose
+from nwplot.draw.labels import caption, pens_for
+from nwplot.draw.options import Look, LookOptions, axis_labels, curve_fits, group_title, no_effect
+from nwplot.draw.page.figure import Panel, add_panel, new_sheet
+from nwplot.draw.page.layout import arrange, settle_in
+from nwplot.draw.style import SMALL, small_type, style_of
 from nwplot.errors import NwplotError
 from nwplot.stats.fit import Fit
 
@@ -46,7 +43,7 @@ def plot(
 
     `band` is "prediction" (the default), "spread", "ci", "simultaneous" or "none", at `level`.
     `quantiles` and `hdr` are probabilities. Several fits get a colour each and no heatmap; with
-    `facet`, each group gets a panel. The other keywords are the fields of `nwplot.draw.look.Look`.
+    `facet`, each group gets a panel. The other keywords are the fields of `nwplot.draw.options.Look`.
     `title=""` removes the heading that states the bandwidths.
     A fit is drawn as it is, so for the book's own model make it with `sigma_t="same"`.
     """

@@ -8,7 +8,8 @@ from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import FixedLocator, Formatter, FuncFormatter, MaxNLocator, NullLocator
 
-from nwplot.draw import lettering, wording
+from nwplot.draw import labels
+from nwplot.draw.page import lettering
 from nwplot.times import format_duration
 
 _MOST_TICKS = 8
@@ -35,7 +36,7 @@ class WholeValues(Formatter):
     """Every tick with the digits that tell it from its neighbours."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return wording.signed(f"{x:.15g}")
+        return labels.signed(f"{x:.15g}")
 
     def format_ticks(self, values: Sequence[float]) -> list[str]:
         if len(values) < 2:
@@ -44,7 +45,7 @@ class WholeValues(Formatter):
         place = int(np.floor(np.log10(step) + 0.01))
         if abs(step / 10.0**place - 2.5) < 0.1:
             place -= 1
-        return [wording.signed(_spell(value, place)) for value in _snapped(values, step)]
+        return [labels.signed(_spell(value, place)) for value in _snapped(values, step)]
 
 
 def _snapped(values: Sequence[float], step: float) -> list[float]:
@@ -57,7 +58,7 @@ def _spell(value: float, place: int) -> str:
         return f"{value:.{max(-place, 0)}f}"
     if value == 0:
         return "0"
-    return wording.scientific(value, max(int(np.log10(abs(value)) + 400) - 400 - place, 0))
+    return labels.scientific(value, max(int(np.log10(abs(value)) + 400) - 400 - place, 0))
 
 
 def set_ticks(axis: Axis, is_time: bool = False, most: int = _MOST_TICKS) -> None:
@@ -93,10 +94,10 @@ def set_log_ticks(axis: Axis, is_duration: bool = False) -> None:
 def _short(value: float, is_duration: bool) -> str:
     if is_duration:
         return format_duration(value) if value < 1 else f"{value:g}d"
-    return f"{value:g}" if 1e-3 <= value < 1e4 else wording.signed(wording.scientific(value, 2))
+    return f"{value:g}" if 1e-3 <= value < 1e4 else labels.signed(labels.scientific(value, 2))
 
 
-def labels(axis: Axis) -> list[str]:
+def tick_labels(axis: Axis) -> list[str]:
     """The tick labels, found without drawing."""
     return axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
 
@@ -106,7 +107,7 @@ def label_size(axis: Axis) -> float:
 
 
 def widest_label(axis: Axis) -> float:
-    return lettering.width("\n".join(labels(axis)), label_size(axis))
+    return lettering.width("\n".join(tick_labels(axis)), label_size(axis))
 
 
 def thin(axis: Axis, length: float, upright: bool = False) -> None:

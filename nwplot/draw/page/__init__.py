@@ -1,0 +1,1 @@
+"""What surrounds the panels: the figure, its layout, lettering, legend and ticks."""
