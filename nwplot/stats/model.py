@@ -1,0 +1,50 @@
+"""What `Fit` asks of a model."""
+
+from typing import Protocol
+
+from nwplot.arrays import Floats, Indices
+from nwplot.stats.diagnostics import Diagnostics
+from nwplot.stats.distribution.readings import Distribution
+from nwplot.stats.sums.cloud import Columns
+
+
+class Model(Protocol):
+    """Everything is in the model's coordinates, and `at` is p columns of M finite values."""
+
+    @property
+    def method(self) -> str:
+        """The rule that chooses σ, or "fixed"."""
+
+    @property
+    def sigma(self) -> Floats:
+        """One width per predictor, or the matrix H."""
+
+    @property
+    def sigma_t(self) -> float: ...
+
+    @property
+    def distribution(self) -> Distribution: ...
+
+    @property
+    def diagnostics(self) -> Diagnostics: ...
+
+    def mean(self, at: Columns) -> Floats: ...
+
+    def sd(self, at: Columns) -> Floats: ...
+
+    def slope(self, at: Columns) -> Floats:
+        """(M, p)."""
+
+    def sigma_at(self, at: Columns) -> Floats:
+        """(M, p)."""
+
+    def support(self, at: Columns) -> Floats: ...
+
+    def kernel(self, at: Columns, rows: Indices | None) -> Floats:
+        """(M, N), or a column for each of `rows`."""
+
+    def prediction(self, at: Columns, level: float) -> tuple[Floats, Floats]: ...
+
+    def confidence(
+        self, at: Columns, level: float, simultaneous: bool
+    ) -> tuple[Floats, Floats]: ...

@@ -1,0 +1,153 @@
+"""The textbook model: one bandwidth for all of x."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from nwplot.arrays import Floats, Indices
+from nwplot.errors import NwplotError
+from nwplot.sample import Sample
+from nwplot.stats.bands.confidence import Confidence
+from nwplot.stats.bands.noise import Noise
+from nwplot.stats.bands.prediction import prediction_band
+from nwplot.stats.bandwidth import LARGEST_RATIO, Bandwidth
+from nwplot.stats.diagnostics import Criterion, Diagnostics, criterion_of, diagnose
+from nwplot.stats.distribution.conditional import Conditional, Part
+from nwplot.stats.distribution.readings import Distribution
+from nwplot.stats.local import LocalFit, Smoother
+from nwplot.stats.residuals import Residuals
+from nwplot.stats.select.choice import Choice, choose
+from nwplot.stats.select.sigma_t import settle_sigma_t
+from nwplot.stats.sums.cloud import Cloud, Columns, blocks
+from nwplot.stats.sums.neighbours import BLOCK_PAIRS, weigh
+from nwplot.stats.sums.region import Region
+
+
+class Textbook:
+    """A `Model`. `sigma` and `sigma_t` are checked values, or the rules that choose them."""
+
+    def __init__(
+        self,
+        sample: Sample,
+        cloud: Cloud,
+        sigma: Bandwidth | str,
+        sigma_t: float | str,
+        degree: int,
+    ) -> None:
+        self._sample = sample
+        self._cloud = cloud
+        self._sigma = sigma
+        self._sigma_t = sigma_t
+        self._degree = degree
+        self._last: tuple[Floats, set[str], LocalFit] | None = None
+
+    @property
+    def method(self) -> str:
+        return self._sigma if isinstance(self._sigma, str) else "fixed"
+
+    @property
+    def sigma(self) -> Floats:
+        return self._bandwidth.value
+
+    @cached_property
+    def sigma_t(self) -> float:
+        if not isinstance(self._sigma_t, str):
+            return self._sigma_t
+        return settle_sigma_t(self._sigma_t, self._choice, self._smoother, self._sample)
+
+    def mean(self, at: Columns) -> Floats:
+        return self._local(at).mean.copy()
+
+    def sd(self, at: Columns) -> Floats:
+        return np.hypot(self.sigma_t, np.sqrt(self._local(at, "variance").variance))
+
+    def slope(self, at: Columns) -> Floats:
+        return self._bandwidth.per_unit(self._local(at, "slope").slope)
+
+    def sigma_at(self, at: Columns) -> Floats:
+        return np.tile(self._bandwidth.sigmas, (len(at[0]), 1))
+
+    def support(self, at: Columns) -> Floats:
+        with np.errstate(under="ignore"):
+            return np.exp(self._local(at).moments.log_support)
+
+    def kernel(self, at: Columns, rows: Indices | None) -> Floats:
+        cloud = self._smoother.cloud
+        region = Region.whole(cloud, self._smoother.sigma, self._targets(at))
+        index = np.arange(len(cloud))
+        chosen = index if rows is None else rows
+        # With many rows to normalise over, the chosen ones are rescaled by the fast sums.
+        rescale = rows is not None and region.pairs > 16 * BLOCK_PAIRS
+        index, chosen = (chosen, np.arange(len(chosen))) if rescale else (index, chosen)
+        kernel = np.empty((len(region), len(chosen)))
+        for part in blocks(len(region), BLOCK_PAIRS // len(index)):
+            near = weigh(region.only(part), index[None])
+            kernel[part] = near.k[:, chosen]
+            if rescale:
+                share = near.log_support - self._local(at).moments.log_support[part]
+                kernel[part] *= np.exp(np.clip(share, -700, 0))[:, None]
+        return kernel
+
+    @property
+    def distribution(self) -> Distribution:
+        return Distribution(self._mixtures, self._smoother.cloud.t_centre)
+
+    def prediction(self, at: Columns, level: float) -> tuple[Floats, Floats]:
+        return prediction_band(self._noise, self._targets(at), self.mean(at), level)
+
+    def confidence(self, at: Columns, level: float, simultaneous: bool) -> tuple[Floats, Floats]:
+        centre, half_width = Confidence(self._noise).band(self._targets(at), level, simultaneous)
+        return centre - half_width, centre + half_width
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        return diagnose(self._residuals)
+
+    def criterion(self) -> Criterion:
+        return criterion_of(self._choice, self._cloud, self._degree)
+
+    @cached_property
+    def _choice(self) -> Choice:
+        if isinstance(self._sigma, Bandwidth):
+            return Choice(self._sigma)
+        fixed_sigma_t = None if isinstance(self._sigma_t, str) else self._sigma_t
+        return choose(self._sigma, self._cloud, self._degree, self._sample, fixed_sigma_t)
+
+    @property
+    def _bandwidth(self) -> Bandwidth:
+        return self._choice.bandwidth
+
+    @cached_property
+    def _smoother(self) -> Smoother:
+        bandwidth = self._bandwidth
+        return Smoother(bandwidth.aligned(self._cloud), bandwidth.aligned_sigma, self._degree)
+
+    @cached_property
+    def _noise(self) -> Noise:
+        return Noise(self._residuals)
+
+    @cached_property
+    def _residuals(self) -> Residuals:
+        return Residuals(self._smoother)
+
+    def _targets(self, at: Columns) -> Columns:
+        distance = np.abs(np.array(at) - self._sample.x_limits[:, :1]).max(axis=1, initial=0)
+        if (distance > LARGEST_RATIO * self._bandwidth.sigmas).any():
+            raise NwplotError("a point to evaluate lies more than 1e60 sigma from the data")
+        return self._bandwidth.align(at, self._cloud)
+
+    def _local(self, at: Columns, *needs: str) -> LocalFit:
+        """The local fit, reused while calls stay on the same points."""
+        targets, last = self._targets(at), self._last
+        if last is None or not last[1].issuperset(needs) or not np.array_equal(last[0], targets):
+            local = self._smoother.local_fit(
+                targets, variance="variance" in needs, slope="slope" in needs
+            )
+            last = self._last = np.array(targets), set(needs), local
+        return last[2]
+
+    def _mixtures(self, at: Columns, window: tuple[float, float]) -> Iterator[Part]:
+        targets = self._targets(at)
+        slope = self._smoother.local_fit(targets).slope if self._degree else None
+        return Conditional(self._smoother, self.sigma_t, targets, slope, window).mixtures()
