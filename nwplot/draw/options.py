@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Real
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 
 from nwplot import limits
-from nwplot.errors import NwplotError
+from nwplot.errors import NwplotError, OptionError, no_effect
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
 from nwplot.times import to_days
@@ -20,20 +20,6 @@ DEFAULT_DPI = 150.0
 _LEAST_DPI = 20
 _LEAST_INCHES = 1
 _MOST_PIXELS_A_SIDE = 65_000  # PNG viewers and matplotlib's renderer give up near 2¹⁶
-
-
-class LookOptions(TypedDict, total=False):
-    """The fields of `Look`, as keyword arguments."""
-
-    xlim: Sequence[Any] | None  # numbers, or dates on a date axis
-    tlim: Sequence[float] | None
-    size: Sequence[float] | None
-    dpi: float | None
-    title: str | None
-    xlabel: str | None
-    tlabel: str | None
-    cmap: str | None
-    style: str
 
 
 @dataclass(frozen=True)
@@ -56,15 +42,17 @@ class Look:
                 object.__setattr__(self, name, _pair(name, getattr(self, name)))
         for name, window in (("xlim", self.xlim), ("tlim", self.tlim)):
             if window is not None and window[0] >= window[1]:
-                raise NwplotError(f"{name} must go from low to high, not {_spell(window)}")
+                raise OptionError(name, f"must go from low to high, not {_spell(window)}")
         if self.dpi is not None and not _LEAST_DPI <= self.dpi < math.inf:
-            raise NwplotError(f"dpi must be a number of at least {_LEAST_DPI}, not {self.dpi:g}")
+            raise OptionError("dpi", f"must be a number of at least {_LEAST_DPI}, not {self.dpi:g}")
         if self.size is not None:
             if min(self.size) < _LEAST_INCHES:
-                raise NwplotError(f"size must be at least 1 inch each way, not {_spell(self.size)}")
+                raise OptionError(
+                    "size", f"must be at least 1 inch each way, not {_spell(self.size)}"
+                )
             self.check_pixels(self.size)
         if self.style not in STYLES:
-            raise NwplotError(f"no style {self.style!r}; choose from {', '.join(STYLES)}")
+            raise OptionError("style", f"cannot be {self.style!r}; choose from {', '.join(STYLES)}")
         if self.cmap is not None:
             _check_cmap(self.cmap)
 
@@ -82,10 +70,6 @@ class Look:
                 raise no_effect(name, reason)
 
 
-def no_effect(option: str, reason: str) -> NwplotError:
-    return NwplotError(f"{option} has no effect {reason}; leave it out")
-
-
 def as_number(value: Any) -> float:
     """A number as it is, or a date as days since 1970."""
     if isinstance(value, Real):
@@ -97,9 +81,9 @@ def _pair(name: str, given: Sequence[float]) -> tuple[float, float]:
     try:
         first, second = map(as_number if name == "xlim" else float, given)
     except (TypeError, ValueError):
-        raise NwplotError(f"{name} must be two numbers, not {given!r}") from None
+        raise OptionError(name, f"must be two numbers, not {given!r}") from None
     if not math.isfinite(second - first):
-        raise NwplotError(f"{name} must be two finite numbers, not {_spell((first, second))}")
+        raise OptionError(name, f"must be two finite numbers, not {_spell((first, second))}")
     return first, second
 
 
@@ -111,7 +95,7 @@ def _check_cmap(name: str) -> None:
     from matplotlib import colormaps
 
     if not isinstance(name, str):
-        raise NwplotError("cmap must be the name of a colour map that matplotlib has registered")
+        raise OptionError("cmap", "must be the name of a colour map that matplotlib has registered")
     if name not in colormaps:
         near = get_close_matches(str(name), list(colormaps)) or ["viridis", "magma", "Greys"]
         raise NwplotError(f"matplotlib has no colour map {name!r}; try {', '.join(near)}")

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
+from threading import RLock
 from typing import Any
 
 import matplotlib as mpl
@@ -33,7 +35,6 @@ _OURS: dict[str, Any] = {
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
     "svg.hashsalt": "nwplot",
-    "pdf.fonttype": 42,  # journals refuse the default, Type 3
 }
 # Lengths in points, which shrink with the lettering.
 _LENGTHS = {
@@ -48,21 +49,46 @@ _LENGTHS = {
 }
 
 
+# matplotlib's settings belong to the whole process, so threads take turns with them.
+SETTINGS_LOCK = RLock()
+
+
 @contextmanager
 def themed(scale: float = 1.0, keep: tuple[str, ...] = ()) -> Iterator[None]:
     """matplotlib's defaults plus ours, whatever the user's settings, which return afterwards.
 
     `scale` shrinks lettering and lines; settings whose names start with one of `keep` stay.
     """
-    lengths = {name: scale * length for name, length in _LENGTHS.items()}
-    lengths |= {f"{axis}tick.labelsize": small_type(SMALL, scale) for axis in "xy"}
-    # dict.items reads the stored values: asking rcParams for "backend" would import pyplot.
-    settings = dict(dict.items(mpl.rcParamsDefault)) | _OURS | lengths
-    changes = _changes(settings, ("backend", "interactive", *keep))
-    with mpl.rc_context(changes), warnings.catch_warnings():
+    ours = _OURS | {name: scale * length for name, length in _LENGTHS.items()}
+    ours |= {f"{axis}tick.labelsize": small_type(SMALL, scale) for axis in "xy"}
+    wanted = {
+        name: value for name, value in (_defaults() | ours).items() if not name.startswith(keep)
+    }
+    with settings(wanted), warnings.catch_warnings():
         # `lettering` reports missing glyphs once, in the user's terms.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         yield
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    # Asking for "backend" would import pyplot.
+    names = (
+        name for name in mpl.rcParamsDefault if not name.startswith(("backend", "interactive"))
+    )
+    return {name: mpl.rcParamsDefault[name] for name in names}
+
+
+@contextmanager
+def settings(wanted: Mapping[Any, Any]) -> Iterator[None]:
+    """Unlike `rc_context`, this does not undo what another thread sets in the meantime."""
+    with SETTINGS_LOCK:
+        theirs = {name: mpl.rcParams[name] for name in wanted if mpl.rcParams[name] != wanted[name]}
+        try:
+            mpl.rcParams.update({name: wanted[name] for name in theirs})
+            yield
+        finally:
+            mpl.rcParams.update(theirs)
 
 
 def points(length: float) -> float:
@@ -74,15 +100,6 @@ def small_type(size: float, scale: float | None = None) -> float:
     """A font size below the main one, which stays legible for as long as the main one does."""
     scale = scale or points(1)
     return max(size * scale, min(LEGIBLE, FONT_SIZE * scale))
-
-
-def _changes(settings: Mapping[Any, Any], keep: tuple[str, ...]) -> dict[Any, Any]:
-    current = dict(dict.items(mpl.rcParams))
-    return {
-        name: value
-        for name, value in settings.items()
-        if not name.startswith(keep) and current[name] != value
-    }
 
 
 Dash = Any  # one of matplotlib's line styles

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -99,13 +100,33 @@ def test_a_letter_that_no_font_has_is_reported(caplog):
     assert "no glyph for 한" in caplog.text
 
 
+def current_settings():
+    return {name: mpl.rcParams[name] for name in mpl.rcParams if name != "backend"}
+
+
+def test_threads_draw_the_same_figures_and_leave_the_settings_alone():
+    def draw(width):
+        return saved(nwplot.plot(ten(), size=(width, 3), dpi=40, band="none"), "raw")
+
+    before, widths = current_settings(), [3, 7, 4, 6]
+    with ThreadPoolExecutor(2) as pool, warnings.catch_warnings():
+        together = list(pool.map(draw, widths))
+    assert current_settings() == before
+    assert together == [draw(width) for width in widths]
+
+
+def test_a_pdf_has_no_type_3_font():
+    pdf = saved(nwplot.plot(ten(), band="none"), "pdf")
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
 def test_the_users_settings_neither_change_the_figure_nor_are_changed():
     plain = saved(nwplot.plot(ten(), title="気温"), "png")
     theirs = {"font.family": "serif", "font.size": 20, "axes.grid": True, "xtick.major.size": 9}
     with mpl.rc_context(theirs | {"lines.marker": "x", "image.origin": "lower"}):
-        before = dict(dict.items(mpl.rcParams))
+        before = current_settings()
         assert saved(nwplot.plot(ten(), title="気温"), "png") == plain
-        assert dict(dict.items(mpl.rcParams)) == before
+        assert current_settings() == before
 
 
 def test_figures_show_in_a_notebook_and_can_be_pickled():
@@ -114,9 +135,10 @@ def test_figures_show_in_a_notebook_and_can_be_pickled():
     assert saved(pickle.loads(pickle.dumps(figure)), "png") == saved(figure, "png")
 
 
-def test_drawing_loads_neither_pyplot_nor_the_japanese_font():
+def test_drawing_loads_neither_pyplot_nor_the_japanese_fonts_package():
     script = (
-        "import sys, nwplot; nwplot.fig(nwplot.fit([0, 1], [0, 1], 1, 1))._repr_png_();"
+        "import sys, nwplot;"
+        "nwplot.fig(nwplot.fit([0, 1], [0, 1], 1, 1), title='\\u6c17')._repr_png_();"
         "print({'matplotlib.pyplot', 'matplotlib_fontja', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +13,7 @@ from nwplot.arrays import Floats
 from nwplot.draw import labels, record, windows
 from nwplot.draw.marks.lines import line_look, swatch
 from nwplot.draw.marks.points import marker_look
-from nwplot.draw.options import Look, LookOptions, fit_list, group_title
+from nwplot.draw.options import Look, fit_list, group_title
 from nwplot.draw.page import ticks
 from nwplot.draw.page.figure import add_panel, new_sheet
 from nwplot.draw.page.layout import arrange
@@ -29,7 +29,7 @@ _NEAR = math.log(3)  # how far along σ the valley reaches
 _AWAY = math.log(1.1)
 
 
-def criterion_figure(fits: Sequence[Fit], **look: Unpack[LookOptions]) -> Figure:
+def criterion_figure(fits: Sequence[Fit], **look: Any) -> Figure:
     """A panel for each criterion and predictor, with a curve and a dot for each fit.
 
     `xlim` and `xlabel` are for σ; `tlim` and `tlabel` are for the criterion.

@@ -1,7 +1,7 @@
 """`fig`: the kernels beside the conditional density, a row for each σ."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +14,7 @@ from nwplot.draw import labels, record
 from nwplot.draw.curves import Layers, fixed_grid, refine, starting_grid
 from nwplot.draw.figures.scene import Scene, compose
 from nwplot.draw.marks.lines import line_look
-from nwplot.draw.options import Look, LookOptions, axis_labels, curve_fits, group_title
+from nwplot.draw.options import Look, axis_labels, curve_fits, group_title
 from nwplot.draw.page.figure import Panel, add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.style import Style, points, style_of
@@ -28,13 +28,11 @@ _HEATMAP_SHAPE = (360, 240)
 _KERNEL = "k(x, xₙ)"
 
 
-def fig(
-    fits: Fit | Sequence[Fit], *, sigma: Sequence[float] | None = None, **look: Unpack[LookOptions]
-) -> Figure:
+def fig(fits: Fit | Sequence[Fit], *, sigma: Sequence[float] | None = None, **look: Any) -> Figure:
     """Each observation's kernel (left) and p(t|x) with its mean and spread (right).
 
     There is a row for each fit or, given `sigma`, for each of those bandwidths of one fit.
-    The other keywords are the fields of `nwplot.draw.options.Look`.
+    The other keywords are those of `nwplot.draw.options.Look`.
     """
     options = Look(**look)
     rows = _rows(curve_fits(fits, "fig"), sigma)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from nwplot.draw.curves import BANDS, Layers
 from nwplot.draw.figures.scene import Scene, compose
 from nwplot.draw.labels import caption, pens_for
-from nwplot.draw.options import Look, LookOptions, axis_labels, curve_fits, group_title, no_effect
+from nwplot.draw.options import Look, axis_labels, curve_fits, group_title
 from nwplot.draw.page.figure import Panel, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange, settle_in
 from nwplot.draw.style import SMALL, small_type, style_of
-from nwplot.errors import NwplotError
+from nwplot.errors import NwplotError, OptionError, no_effect, spelled
 from nwplot.stats.fit import Fit
 
 _X_MARGIN = 0.03
@@ -30,20 +30,20 @@ def plot(
     ax: Axes | None = None,
     *,
     band: str | None = None,
-    level: float = 0.95,
+    level: float | None = None,
     quantiles: Sequence[float] = (),
     hdr: Sequence[float] = (),
     modes: bool = False,
     density: bool = True,
     points: bool = True,
     facet: bool = False,
-    **look: Unpack[LookOptions],
+    **look: Any,
 ) -> Figure:
     """The observations, p(t|x), its mean and a band, in a new figure or in your `ax`.
 
     `band` is "prediction" (the default), "spread", "ci", "simultaneous" or "none", at `level`.
     `quantiles` and `hdr` are probabilities. Several fits get a colour each and no heatmap; with
-    `facet`, each group gets a panel. The other keywords are the fields of `nwplot.draw.options.Look`.
+    `facet`, each group gets a panel. The other keywords are those of `nwplot.draw.options.Look`.
     `title=""` removes the heading that states the bandwidths.
     A fit is drawn as it is, so for the book's own model make it with `sigma_t="same"`.
     """
@@ -51,8 +51,16 @@ def plot(
     listed = curve_fits(fits, "plot")
     facets = _facets(listed, ax) if facet else [listed]
     band = style_of(options).band if band is None else band
+    if level is not None and _shares("level", level) and band in ("spread", "none"):
+        raise no_effect("level", f"with {spelled('band', band)}")
     layers = Layers(
-        band, level, _shares("quantiles", quantiles), _shares("hdr", hdr), modes, density, points
+        band,
+        level or 0.95,
+        _shares("quantiles", quantiles),
+        _shares("hdr", hdr),
+        modes,
+        density,
+        points,
     )
     layers = _checked(layers, options, one_fit_each=all(len(members) == 1 for members in facets))
     x_margin = 0.1 if options.style == "book" else _X_MARGIN
@@ -76,7 +84,7 @@ def plot(
 def _facets(fits: list[Fit], ax: Axes | None) -> list[list[Fit]]:
     groups = dict.fromkeys(fit.sample.group for fit in fits)
     if list(groups) == [None]:
-        raise no_effect("facet", "without groups")
+        raise no_effect("facet", f"without {spelled('group')}")
     if ax is not None:
         raise NwplotError("facet needs a panel for each group; leave out ax")
     return [[fit for fit in fits if fit.sample.group == group] for group in groups]
@@ -86,20 +94,17 @@ def _shares(name: str, given: Sequence[float] | float) -> tuple[float, ...]:
     try:
         shares = np.unique(np.asarray(given, dtype=float))
     except (TypeError, ValueError):
-        raise NwplotError(f"{name} must be numbers between 0 and 1, not {given!r}") from None
+        raise OptionError(name, f"must be numbers between 0 and 1, not {given!r}") from None
     for share in shares:
         if not 0 < share < 1:
-            raise NwplotError(f"{name} must lie between 0 and 1, such as 0.9, not {share:g}")
+            raise OptionError(name, f"must lie between 0 and 1, such as 0.9, not {share:g}")
     return tuple(shares.tolist())
 
 
 def _checked(layers: Layers, look: Look, one_fit_each: bool) -> Layers:
     """`layers` as they can be drawn; an option that would change nothing is refused."""
     if layers.band not in BANDS:
-        raise NwplotError(f"no band {layers.band!r}; choose from {', '.join(BANDS)}")
-    _shares("level", layers.level)
-    if layers.band in ("spread", "none") and layers.level != Layers.level:
-        raise no_effect("level", f"with band {layers.band}")
+        raise OptionError("band", f"cannot be {layers.band!r}; choose from {', '.join(BANDS)}")
     possible = one_fit_each and style_of(look).heatmap
     if not possible and not layers.density:
         where = "in the book style" if one_fit_each else "where several fits share a panel"

@@ -1,7 +1,7 @@
 """`surface`: the data beside the estimate, over two predictors."""
 
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -23,13 +23,13 @@ from nwplot.draw.marks.surfaces import (
     gridded,
     held_values,
 )
-from nwplot.draw.options import Look, LookOptions, axis_labels, no_effect
+from nwplot.draw.options import Look, axis_labels
 from nwplot.draw.page.figure import add_colour_bar, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
 from nwplot.draw.style import MUTED, points, style_of
 from nwplot.draw.windows import Window
-from nwplot.errors import NwplotError
+from nwplot.errors import NwplotError, no_effect
 from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
@@ -41,7 +41,7 @@ def surface(
     *,
     view: str = "3d",
     hold: Mapping[str, Any] | None = None,
-    **look: Unpack[LookOptions],
+    **look: Any,
 ) -> Figure:
     """The data (left) and E[t|x] (right) over the first two predictors, on one t scale.
 

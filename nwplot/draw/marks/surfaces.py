@@ -17,12 +17,12 @@ from nwplot.arrays import Floats, Mask
 from nwplot.draw import record
 from nwplot.draw.curves import LEAST_SUPPORT
 from nwplot.draw.marks.points import MOST_ON_AN_EDGE, cell_numbers
-from nwplot.draw.options import as_number, no_effect
+from nwplot.draw.options import as_number
 from nwplot.draw.page import lettering, ticks
 from nwplot.draw.page.figure import set_axes
 from nwplot.draw.style import INK, MUTED, points, small_type
 from nwplot.draw.windows import Window
-from nwplot.errors import NwplotError
+from nwplot.errors import NwplotError, no_effect
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
 

@@ -17,7 +17,7 @@ from nwplot import limits
 from nwplot.draw import record
 from nwplot.draw.options import DEFAULT_DPI, Look
 from nwplot.draw.page import ticks
-from nwplot.draw.style import FONT_SIZE, LEGIBLE, themed
+from nwplot.draw.style import FONT_SIZE, LEGIBLE, settings, themed
 from nwplot.errors import NwplotError
 
 _FULL_SIZE_DOWN_TO = 0.75  # of the natural size; below it the lettering shrinks too
@@ -33,6 +33,13 @@ class Sheet(Figure):
         # Ticks are made while drawing. A file's own settings were read before, and must stand.
         with themed(self.scale, keep=("savefig.", "pdf.", "ps.", "svg.", "pgf.")):
             super().draw(renderer)
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        # Journals refuse the default fonts, Type 3. A PdfPages embeds its fonts when it closes,
+        # under the user's settings, so its pages must be drawn under those too.
+        whole_file = not hasattr(fname, "get_pagecount")
+        with settings({"pdf.fonttype": 42, "ps.fonttype": 42} if whole_file else {}):
+            super().savefig(fname, **options)
 
     def _repr_png_(self) -> bytes:
         png = BytesIO()

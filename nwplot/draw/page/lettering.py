@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import distribution
 
-import matplotlib as mpl
-from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.text import Text
 
@@ -96,7 +96,8 @@ def _font(family: str) -> FT2Font:
     return get_font(findfont(FontProperties(family=family, style="normal", weight="normal")))
 
 
+@cache
 def _register_japanese() -> None:
-    # Importing the package registers its font, and also makes it everybody's default.
-    with mpl.rc_context():
-        import matplotlib_fontja  # noqa: F401
+    # Importing the package would make its font everybody's default.
+    font = distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf")
+    fontManager.addfont(str(font))
