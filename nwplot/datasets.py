@@ -20,5 +20,4 @@ def noisy_grid() -> Sample:
         x=np.array([x1, x2]).T,
         t=np.sin(2 * np.pi * x1) + x2 + noise,
         x_names=("x1", "x2"),
-        x_is_time=(False, False),
     )

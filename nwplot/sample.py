@@ -1,23 +1,36 @@
 """The observations, as every layer passes them on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from nwplot.arrays import Floats, limits_of
+from nwplot.scales import Scale, TimeScale
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """At least one row, all finite, weights positive. Nobody writes to the arrays."""
+    """At least one row, all finite, in the model's coordinates. Nobody writes to the arrays."""
 
-    x: Floats  # (N, p); fastest with contiguous columns; dates as in `nwplot.times`
+    x: Floats  # (N, p); fastest with contiguous columns
     t: Floats  # (N,)
-    weights: Floats | None = None
+    weights: Floats | None = None  # positive and relative
+    counts: Floats | None = None  # the whole number of observations that each row stands for
     x_names: tuple[str, ...] = ("x",)
     t_name: str = "t"
-    x_is_time: tuple[bool, ...] = (False,)
+    x_scales: tuple[Scale, ...] = ()  # plain unless given
+    t_scale: Scale = field(default_factory=Scale)
+    outcomes: tuple[str, str] | None = None  # a two-valued t's labels for 0 and for 1, the event
     group: str | None = None  # this sample's value in the grouping column
     group_name: str | None = None  # that column's name
+    x_is_time: tuple[bool, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.x_scales:
+            dated = self.x_is_time or (False,) * self.predictors
+            object.__setattr__(
+                self, "x_scales", tuple(TimeScale() if d else Scale() for d in dated)
+            )
+        object.__setattr__(self, "x_is_time", tuple(type(s) is TimeScale for s in self.x_scales))
 
     def __len__(self) -> int:
         return len(self.t)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
+from nwplot.stats.bands.kinds import band_named
 from nwplot.stats.bandwidth import LARGEST_RATIO, RULES, Bandwidth, SigmaLike, read_sigma
 from nwplot.stats.diagnostics import Criterion, Diagnostics
 from nwplot.stats.select.sigma_t import read_sigma_t
@@ -80,6 +81,20 @@ class Fit:
         return self._sample
 
     @property
+    def transformed(self) -> "Fit":
+        """The same fit, taking and giving the model's coordinates."""
+        return self
+
+    @property
+    def is_adaptive(self) -> bool:
+        return False
+
+    @property
+    def is_fitted(self) -> bool:
+        """False for a group that is too small to fit."""
+        return True
+
+    @property
     def degree(self) -> int:
         return self._degree
 
@@ -119,8 +134,11 @@ class Fit:
 
     def spread(self, at: ArrayLike) -> tuple[Floats, Floats]:
         """E ± 2√Var as (lower, upper): the width of p(t|x), not a confidence band."""
-        sd, mean = self.sd(at), self.mean(at)
-        return mean - 2 * sd, mean + 2 * sd
+        return self.band("spread", at)
+
+    def band(self, name: str, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The band "prediction", "spread", "ci" or "simultaneous", as (lower, upper)."""
+        return band_named(name).limits(self._model, self._points(at), level_from(level))
 
     def slope(self, at: ArrayLike) -> Floats:
         """The derivative of the mean, or for degree 1 the local line's; (M, p) if p > 1."""
@@ -153,7 +171,9 @@ class Fit:
 
     def quantile(self, at: ArrayLike, q: ArrayLike) -> Floats:
         """The quantiles of p(t|x) as (M, len(q))."""
-        return self._model.distribution.quantile(self._points(at), probabilities_from(q, "a quantile"))
+        return self._model.distribution.quantile(
+            self._points(at), probabilities_from(q, "a quantile")
+        )
 
     def hdr(self, at: ArrayLike, level: float = 0.95) -> list[Floats]:
         """Per point, the highest-density region that holds `level`, as (intervals, 2)."""
@@ -165,13 +185,13 @@ class Fit:
 
     def prediction(self, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
         """Where a new observation falls, as (lower, upper); NaN where too few rows are near."""
-        return self._model.prediction(self._points(at), level_from(level))
+        return self.band("prediction", at, level)
 
     def confidence(
         self, at: ArrayLike, level: float = 0.95, simultaneous: bool = False
     ) -> tuple[Floats, Floats]:
         """Where the true mean lies, as (lower, upper); NaN where too few rows are near."""
-        return self._model.confidence(self._points(at), level_from(level), simultaneous)
+        return self.band("simultaneous" if simultaneous else "ci", at, level)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
