@@ -10,8 +10,8 @@ from nwplot.errors import NwplotError
 from nwplot.sample import Sample
 from nwplot.stats.bands.kinds import band_named
 from nwplot.stats.bandwidth import LARGEST_RATIO, RULES, Bandwidth, SigmaLike, read_sigma
-from nwplot.stats.diagnostics import Criterion, Diagnostics
-from nwplot.stats.select.sigma_t import read_sigma_t
+from nwplot.stats.leave_one_out import Diagnostics
+from nwplot.stats.select.rules import Criterion, read_sigma_t
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.textbook import Textbook
 from nwplot.stats.validate import (

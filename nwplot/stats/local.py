@@ -1,36 +1,130 @@
-"""The local constant or local linear fit, from kernel-weighted moments."""
+"""The local polynomial fit of any degree, from kernel-weighted moments.
 
+With z = (xₙ − x) / σ and k the normalised kernel, the mean at x is
+
+    degree 0 (Nadaraya-Watson)   t̄ = Σ k tₙ
+    degree 1 or 2                t̄ + β · (φ(0) − Σ k φ(z)),   β = Cov(φ, φ)⁻¹ Cov(φ, t)
+
+where φ lists the monomials of z up to the degree. This is k-weighted least squares.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations_with_replacement
 
 import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.sums.moments import EXACT, Moments, kernel_moments
-from nwplot.stats.sums.terms import FLAT_VARIANCE, T, Term
+from nwplot.stats.sums.terms import FLAT_VARIANCE, T, Term, evaluate, monomials
 
 
-def damped_inverse(covariance: Floats, scale: Floats) -> Floats:
-    """The inverses of (M, p, p) covariances, fading to 0 in directions with little variance.
+def damped_inverse(covariance: Floats, predictors: int) -> Floats:
+    """The inverses of (..., q, q) covariances of monomials, of which the linear come first.
 
-    Variance is little when it is under `FLAT_VARIANCE` in units of `scale`.
+    They fade to 0 in directions with a variance under `FLAT_VARIANCE`. The squares get only
+    what the lines leave unexplained, so too few points for a parabola give the line.
     """
-    units = np.outer(scale, scale)
-    scaled = covariance / units
-    if len(scale) == 1:
-        variances, directions = scaled[:, 0], np.ones((1, 1, 1))
+    p = predictors
+    lines, mixed = covariance[..., :p, :p], covariance[..., :p, p:]
+    inverse = np.zeros_like(covariance)
+    inverse[..., :p, :p] = _faded_inverse(lines)
+    if squares := covariance.shape[-1] - p:
+        identity = np.broadcast_to(np.eye(squares), covariance[..., p:, p:].shape)
+        unexplained = np.concatenate([-inverse[..., :p, :p] @ mixed, identity], axis=-2)
+        inner = _faded_inverse(unexplained.mT @ covariance @ unexplained)
+        inverse += unexplained @ inner @ unexplained.mT
+    return inverse
+
+
+def _faded_inverse(covariance: Floats) -> Floats:
+    size = covariance.shape[-1]
+    if size == 1:
+        variances, directions = covariance[..., 0], np.ones((1, 1))
     else:
         # Few matrices need damping, and an inverse is several times cheaper than eigenvectors.
         try:
-            np.linalg.cholesky(scaled - FLAT_VARIANCE * np.eye(len(scale)))
-            return np.asarray(np.linalg.inv(scaled) / units)
+            np.linalg.cholesky(covariance - FLAT_VARIANCE * np.eye(size))
+            return np.asarray(np.linalg.inv(covariance))
         except np.linalg.LinAlgError:
-            variances, directions = np.linalg.eigh(scaled)
+            variances, directions = np.linalg.eigh(covariance)
     ratio = np.clip(variances / FLAT_VARIANCE, 0, 1)
     inverse = ratio * (3 - 2 * ratio) / np.maximum(variances, FLAT_VARIANCE)
-    return np.asarray((directions * inverse[:, None]) @ directions.swapaxes(1, 2) / units)
+    return np.asarray((directions * inverse[..., None, :]) @ directions.mT)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Weighted least squares at many targets, on the monomials φ of d = z − Σ k z."""
+
+    terms: Sequence[Term]
+    offset: Floats  # (..., p): Σ k z
+    covariance: Floats  # (..., q, q): Cov(φ, φ)
+    scale: Floats | float = 1.0  # (p,) or (..., p): the unit of z in which flatness is judged
+
+    @classmethod
+    def of_moments(
+        cls, terms: Sequence[Term], of: Mapping[Term, Floats], scale: Floats | float = 1.0
+    ) -> "Design":
+        """From the means of z and its central moments up to twice the degree."""
+
+        def covariance(a: Term, b: Term) -> Floats:
+            joint = of[tuple(sorted(a + b))]
+            return joint - of[a] * of[b] if len(a) == len(b) == 2 else joint
+
+        table = np.array([[covariance(a, b) for b in terms] for a in terms])
+        offset = np.stack([of[term] for term in terms if len(term) == 1], axis=-1)
+        return cls(terms, offset, np.moveaxis(table, (0, 1), (-2, -1)), scale)
+
+    def _monomials(self, values: Floats) -> Floats:
+        return np.stack(evaluate(self.terms, list(np.moveaxis(values, -1, 0))), axis=-1)
+
+    @cached_property
+    def inverse(self) -> Floats:
+        p = self.offset.shape[-1]
+        unit = self._monomials(self.scale * np.ones(p))
+        units = unit[..., None] * unit[..., None, :]
+        return damped_inverse(self.covariance / units, p) / units
+
+    @cached_property
+    def lever(self) -> Floats:
+        """φ at the target less its mean."""
+        lever = self._monomials(-self.offset)
+        for place, term in enumerate(self.terms):
+            if len(term) == 2:
+                lever[..., place] -= self.covariance[..., term[0], term[1]]
+        return lever
+
+    def coefficients(self, cross: Floats) -> Floats:
+        """β, from Cov(φ, t) as (..., q)."""
+        return np.asarray(np.einsum("...ij,...j->...i", self.inverse, cross))
+
+    def value(self, t_mean: Floats, coefficients: Floats) -> Floats:
+        return np.asarray(t_mean + np.einsum("...i,...i->...", coefficients, self.lever))
+
+    def about_target(self, coefficients: Floats) -> Floats:
+        """The same polynomial in the monomials of z, so that its first p entries are the slope."""
+        moved = coefficients.copy()
+        for place, term in enumerate(self.terms):
+            for i, j in (term, term[::-1]) if len(term) == 2 else ():
+                moved[..., i] -= coefficients[..., place] * self.offset[..., j]
+        return moved
+
+    @property
+    def leverage(self) -> Floats:
+        """The value's share in the t of a row at the target, over that row's k."""
+        return self.value(np.ones(()), self.coefficients(self.lever))
+
+
+def equivalent_kernel(k: Floats, z: Sequence[Floats], terms: Sequence[Term]) -> Floats:
+    """The weights of the neighbours' t in the polynomial's value. `k` and each `z` are (M, K)."""
+    offset = np.stack([np.vecdot(k, axis) for axis in z], axis=-1)
+    phi = np.stack(evaluate(terms, [axis - offset[:, [i]] for i, axis in enumerate(z)]), axis=1)
+    phi -= phi @ k[:, :, None]
+    weighted = phi * k[:, None]
+    design = Design(terms, offset, weighted @ phi.mT)
+    return np.asarray(k + (design.coefficients(design.lever)[:, None] @ weighted)[:, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +156,10 @@ class Smoother:
         kept: Floats | None = None,
         tolerance: float = EXACT,
     ) -> "LocalFit":
-        axes = range(len(self.sigma))
+        p = len(self.sigma)
         terms: list[Term] = [(T,), (T, T)] if variance else [(T,)]
-        if slope or self.degree:
-            terms += [(i,) for i in axes] + [(i, T) for i in axes]
-        if self.degree:
-            terms += combinations_with_replacement(axes, 2)
+        terms += monomials(p, max(2 * self.degree, slope))
+        terms += [(*term, T) for term in monomials(p, max(self.degree, slope))]
         moments = kernel_moments(self.cloud, self.sigma, at, terms, kept=kept, tolerance=tolerance)
         return LocalFit(self, moments)
 
@@ -79,47 +171,51 @@ class LocalFit:
     smoother: Smoother
     moments: Moments
 
-    def _per_axis(self, *rest: int) -> Floats:
-        return np.array([self.moments.of[i, *rest] for i in range(len(self.smoother.sigma))]).T
+    @cached_property
+    def _terms(self) -> list[Term]:
+        return monomials(len(self.smoother.sigma), max(self.smoother.degree, 1))
 
     @cached_property
-    def _x_covariance(self) -> Floats:
-        axes = range(len(self.smoother.sigma))
-        rows = [[self.moments.of[min(i, j), max(i, j)] for j in axes] for i in axes]
-        return np.array(rows).transpose(2, 0, 1)
+    def _design(self) -> Design:
+        return Design.of_moments(self._terms, self.moments.of, self.smoother.scale)
 
     @cached_property
-    def _inverse(self) -> Floats:
-        return damped_inverse(self._x_covariance, self.smoother.scale)
+    def _cross(self) -> Floats:
+        return np.stack([self.moments.of[*term, T] for term in self._terms], axis=-1)
 
     @cached_property
-    def slope(self) -> Floats:
-        """(M, p): the derivative of the mean for degree 0, the local line's slope for degree 1."""
-        if not self.smoother.degree:
-            return self._per_axis(T)
-        return np.asarray(np.einsum("mij,mj->mi", self._inverse, self._per_axis(T)))
+    def _beta(self) -> Floats:
+        return self._design.coefficients(self._cross)
 
     @cached_property
     def mean(self) -> Floats:
+        nadaraya_watson = self.moments.of[T,]  # Σ k tₙ
         if not self.smoother.degree:
-            return self.moments.of[T,]
-        return np.asarray(self.moments.of[T,] - np.einsum("mi,mi->m", self.slope, self._per_axis()))
+            return nadaraya_watson
+        return self._design.value(nadaraya_watson, self._beta)
+
+    @property
+    def polynomial(self) -> Floats | None:
+        """(M, q): the coefficients of the monomials of z; None for degree 0."""
+        return self._design.about_target(self._beta) if self.smoother.degree else None
+
+    @property
+    def slope(self) -> Floats:
+        """(M, p): the local polynomial's, or for degree 0 the derivative of the mean, Cov(z, t)."""
+        polynomial = self.polynomial
+        return self._cross if polynomial is None else polynomial[:, : len(self.smoother.sigma)]
 
     @cached_property
     def variance(self) -> Floats:
-        """Σ k (u − mean)², without σₜ²."""
+        """Var(t − β · φ), without σₜ²."""
         variance = self.moments.of[T, T]
         if self.smoother.degree:
-            b = self.slope
-            explained = 2 * self._per_axis(T) - np.einsum("mij,mj->mi", self._x_covariance, b)
-            variance = variance - np.einsum("mi,mi->m", b, explained)
+            fitted = np.einsum("mij,mj->mi", self._design.covariance, self._beta)
+            variance = variance - np.vecdot(self._beta, 2 * self._cross - fitted)
         return np.maximum(variance, 0)
 
     @cached_property
     def influence(self) -> Floats:
         """The mean's share in the t of an observation of unit weight at the target itself."""
-        influence = np.exp(-np.maximum(self.moments.log_support, -100))
-        if self.smoother.degree:
-            offset = self._per_axis()
-            influence *= 1 + np.einsum("mi,mij,mj->m", offset, self._inverse, offset)
-        return influence
+        k = np.exp(-np.maximum(self.moments.log_support, -100))
+        return k * self._design.leverage if self.smoother.degree else k

@@ -3,8 +3,8 @@
 from typing import Protocol
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.diagnostics import Diagnostics
 from nwplot.stats.distribution.readings import Distribution
+from nwplot.stats.leave_one_out import Diagnostics
 from nwplot.stats.sums.cloud import Columns
 
 

@@ -12,13 +12,18 @@ from nwplot.stats.bands.confidence import Confidence
 from nwplot.stats.bands.noise import Noise
 from nwplot.stats.bands.prediction import prediction_band
 from nwplot.stats.bandwidth import LARGEST_RATIO, Bandwidth
-from nwplot.stats.diagnostics import Criterion, Diagnostics, criterion_of, diagnose
 from nwplot.stats.distribution.conditional import Conditional, Part
 from nwplot.stats.distribution.readings import Distribution
+from nwplot.stats.leave_one_out import Diagnostics, Residuals
 from nwplot.stats.local import LocalFit, Smoother
-from nwplot.stats.residuals import Residuals
-from nwplot.stats.select.choice import Choice, choose
-from nwplot.stats.select.sigma_t import settle_sigma_t
+from nwplot.stats.select.rules import (
+    Choice,
+    Criterion,
+    Problem,
+    choose,
+    criterion_of,
+    settle_sigma_t,
+)
 from nwplot.stats.sums.cloud import Cloud, Columns, blocks
 from nwplot.stats.sums.neighbours import BLOCK_PAIRS, weigh
 from nwplot.stats.sums.region import Region
@@ -102,17 +107,21 @@ class Textbook:
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
-        return diagnose(self._residuals)
+        return self._residuals.diagnostics()
 
     def criterion(self) -> Criterion:
-        return criterion_of(self._choice, self._cloud, self._degree)
+        return criterion_of(self.method, self._problem, self._choice)
 
     @cached_property
     def _choice(self) -> Choice:
         if isinstance(self._sigma, Bandwidth):
             return Choice(self._sigma)
+        return choose(self._sigma, self._problem, self._sample)
+
+    @property
+    def _problem(self) -> Problem:
         fixed_sigma_t = None if isinstance(self._sigma_t, str) else self._sigma_t
-        return choose(self._sigma, self._cloud, self._degree, self._sample, fixed_sigma_t)
+        return Problem(self._cloud, self._degree, fixed_sigma_t)
 
     @property
     def _bandwidth(self) -> Bandwidth:

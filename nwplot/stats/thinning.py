@@ -11,7 +11,17 @@ def some_of(total: int, count: int) -> Indices:
     if total <= count:
         return np.arange(total)
     # Evenly spaced picks would be smoother than real data, and favour wider bandwidths.
-    return np.sort(np.random.default_rng(0).choice(total, count, replace=False))
+    # numpy keeps a bit generator's raw stream the same in every release, unlike a Generator's.
+    draws = np.random.PCG64(0).random_raw(count) % (total - count + 1)
+    return np.sort(draws).astype(np.intp) + np.arange(count)
+
+
+def narrowing(share: float, axes: int, degree: int = 0) -> float:
+    """The best bandwidth for all rows over that for a `share` of them, at the asymptotic rate.
+
+    The variance falls as 1 / (N σ^axes); the squared bias grows as σ⁴, or σ⁸ at degree 2.
+    """
+    return float(share ** (1 / (axes + (8 if degree == 2 else 4))))
 
 
 def thinned(cloud: Cloud, count: int) -> Cloud:

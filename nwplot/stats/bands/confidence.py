@@ -7,7 +7,6 @@ That fit is linear in t, so its variance follows from its weights and the local 
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -16,11 +15,12 @@ import numpy as np
 from nwplot.arrays import Floats, Indices
 from nwplot.progress import progress
 from nwplot.stats.bands.noise import LocalNoise, Noise
-from nwplot.stats.local import damped_inverse
-from nwplot.stats.merged import Merged
+from nwplot.stats.leave_one_out import Merged
+from nwplot.stats.local import equivalent_kernel
 from nwplot.stats.sums.cloud import Columns
 from nwplot.stats.sums.neighbours import BLOCK_PAIRS, Neighbours, shared_neighbours
 from nwplot.stats.sums.region import Region
+from nwplot.stats.sums.terms import monomials
 from nwplot.stats.thinning import some_of, thinned
 
 # In noise sds. A curve that is less certain than this is extrapolating from stray points.
@@ -104,10 +104,5 @@ def _quadratic_weights(near: Neighbours, scale: Floats) -> Floats:
     """The weights of the neighbours' t in the local quadratic's value at each target."""
     z = [offset / unit for offset, unit in zip(near.offsets(), scale, strict=True)]
     # Cross terms cause no bias away from the edges, and there are too many of them past p = 4.
-    pairs = combinations_with_replacement(z, 2) if len(z) <= 4 else zip(z, z, strict=True)
-    design = np.stack([*z, *(a * b for a, b in pairs)], axis=1)
-    means = design @ near.k[:, :, None]
-    design -= means
-    weighted = design * near.k[:, None]
-    inverse = damped_inverse(weighted @ design.swapaxes(1, 2), np.ones(design.shape[1]))
-    return np.asarray(near.k - ((inverse @ means).swapaxes(1, 2) @ weighted)[:, 0])
+    terms = [term for term in monomials(len(z), 2) if len(z) <= 4 or len(set(term)) == 1]
+    return equivalent_kernel(near.k, z, terms)

@@ -9,8 +9,8 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.progress import log
+from nwplot.stats.leave_one_out import Residuals
 from nwplot.stats.local import Smoother
-from nwplot.stats.residuals import Residuals
 from nwplot.stats.serial import FEWEST_POINTS, serial_noise
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import thinned

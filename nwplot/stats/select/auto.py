@@ -6,15 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from nwplot.arrays import Floats, Mask
+from nwplot.stats.leave_one_out import EXACT_ROWS, Merged
 from nwplot.stats.local import Smoother
-from nwplot.stats.merged import EXACT_ROWS, Merged
 from nwplot.stats.select.cleaning import far_away, wild, without_copies
 from nwplot.stats.select.criteria import SEARCH_TOLERANCE, cross_validation
-from nwplot.stats.select.extent import Extent
 from nwplot.stats.select.guarded import cells_as_rows, guarded_sigma
 from nwplot.stats.select.minimise import log_grid
-from nwplot.stats.select.one_predictor import Level
-from nwplot.stats.select.several_predictors import Space, diagonal_sigma, subsample
+from nwplot.stats.select.search import Extent, Level, Space, diagonal_sigma, subsample
 from nwplot.stats.sums.cloud import Cloud
 
 _CLEAR_GAIN = 10.0  # in −2 log-likelihood

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nwplot.arrays import Floats, Indices, Mask
-from nwplot.stats.merged import Merged
-from nwplot.stats.select.extent import Extent
+from nwplot.stats.leave_one_out import Merged
+from nwplot.stats.select.search import Extent
 from nwplot.stats.sums.cloud import Cloud, Columns
 
 _CHANCE = 0.05

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.merged import Merged
+from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.select.criteria import SEARCH_TOLERANCE
 from nwplot.stats.select.minimise import global_minimum
 from nwplot.stats.select.noise_checks import looks_like

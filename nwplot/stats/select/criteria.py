@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from nwplot.arrays import Floats
-from nwplot.stats.merged import Merged
+from nwplot.stats.leave_one_out import Merged
 
 # A search compares values of its criterion, which takes fewer digits than showing a fit does.
 SEARCH_TOLERANCE = 1e-4

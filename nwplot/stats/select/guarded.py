@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from nwplot.arrays import Floats
-from nwplot.stats.merged import Merged
+from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.select.correlated import corrected_sigma
 from nwplot.stats.select.criteria import cross_validation, generalised_cv
 from nwplot.stats.select.minimise import log_grid
-from nwplot.stats.select.one_predictor import Level, best_on
+from nwplot.stats.select.search import Level, best_on
 from nwplot.stats.serial import FEWEST_POINTS
 
 

@@ -1,4 +1,7 @@
-"""The leave-one-out likelihood of p(t|x) at one σ, as a function of σₜ."""
+"""Bandwidths by the leave-one-out likelihood of p(t|x): σₜ alone, or σ and σₜ together."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -6,16 +9,18 @@ from nwplot.arrays import Floats
 from nwplot.stats.distribution.mixture import gaussian
 from nwplot.stats.local import Smoother
 from nwplot.stats.select.criteria import SEARCH_TOLERANCE
-from nwplot.stats.select.extent import Extent
 from nwplot.stats.select.minimise import global_minimum, log_grid
+from nwplot.stats.select.search import Extent, Space
+from nwplot.stats.sums.cloud import Cloud
 from nwplot.stats.sums.neighbours import shared_neighbours
 from nwplot.stats.sums.region import Region
-from nwplot.stats.thinning import some_of
+from nwplot.stats.thinning import narrowing, some_of, thinned
 
-SCORED_ROWS = 2000
+_SCORED_ROWS = 2000
+_ENOUGH_SUPPORT = 100.0  # a subsample needs about this many rows near each x
 
 
-def sigma_t_bounds(t: Extent) -> tuple[float, float]:
+def _sigma_t_bounds(t: Extent) -> tuple[float, float]:
     """Gaussians half a gap wide are the narrowest that blend rounded values together."""
     tied = t.distinct < len(t.ordered)
     low, high = t.inner(0.25)
@@ -30,7 +35,7 @@ class Likelihood:
 
     def __init__(self, smoother: Smoother, bounds: tuple[float, float], step: float) -> None:
         cloud, self.bounds = smoother.cloud, bounds
-        kept, scored = np.zeros(len(cloud)), some_of(len(cloud), SCORED_ROWS)
+        kept, scored = np.zeros(len(cloud)), some_of(len(cloud), _SCORED_ROWS)
         region = Region.whole(cloud, smoother.sigma, cloud.x, kept, share=1e-3).only(scored)
         slope = None
         if smoother.degree:
@@ -78,3 +83,64 @@ class Likelihood:
         """How much of the rows' density comes from neighbours with exactly the same t."""
         others, tied = self._parts(sigma_t)
         return float(np.average(tied / (others + tied + 1e-300), weights=self._weights))
+
+
+def likeliest_sigma_t(smoother: Smoother) -> float:
+    cloud = smoother.cloud
+    t, some = Extent.of(cloud.t), thinned(cloud, _SCORED_ROWS)
+    if len(some) < len(cloud):
+        sparse = Smoother(some, smoother.sigma, 0).log_support(some.x)
+        others = max(np.exp(np.median(sparse)) * len(some) / some.total_weight - 1, 0.1)
+        most = 200_000 if len(cloud.x) == 1 else 6000
+        some = thinned(cloud, int(np.clip(len(some) * _ENOUGH_SUPPORT / others, len(some), most)))
+    low, high = _sigma_t_bounds(t)
+    likelihood = Likelihood(Smoother(some, smoother.sigma, smoother.degree), (low, high), 0.04)
+    # Without a floor under the density, one wild t would set σₜ for all the others.
+    floor = 1e-3 / (min(len(some), _SCORED_ROWS) * t.bulk)
+    sigma_t = likelihood.best(floor=floor)
+    if likelihood.tied_share(sigma_t) > 0.25:
+        # Ties have pulled it down. If t is merely rounded, the lower bound has dealt with that.
+        untied = likelihood.best(ties=False, floor=floor)
+        sigma_t = untied if untied > 2.5 * t.gap else sigma_t
+    return float(max(sigma_t * narrowing(len(some) / len(cloud), 1), low))
+
+
+@dataclass(frozen=True, eq=False)
+class DensitySearch:
+    cloud: Cloud
+    degree: int
+    fixed_sigma_t: float | None
+
+    @cached_property
+    def _some(self) -> Cloud:
+        return thinned(self.cloud, _SCORED_ROWS if len(self.cloud.x) == 1 else 600)
+
+    @cached_property
+    def _bounds(self) -> tuple[float, float]:
+        if self.fixed_sigma_t is None:
+            return _sigma_t_bounds(Extent.of(self.cloud.t))
+        return self.fixed_sigma_t, 4 * self.fixed_sigma_t
+
+    @property
+    def _shrink(self) -> float:
+        return narrowing(len(self._some) / len(self.cloud), len(self.cloud.x) + 1)
+
+    def _profile(self, sigma: Floats) -> tuple[float, float]:
+        """The least deviance at this σ, and the σₜ that gives it."""
+        likelihood = Likelihood(Smoother(self._some, sigma, self.degree), self._bounds, 0.02)
+        sigma_t = self.fixed_sigma_t or likelihood.best()
+        return likelihood.deviance(sigma_t), sigma_t
+
+    def criterion(self, sigma: Floats) -> float:
+        """The mean of −log p(tₙ|xₙ), at the best σₜ."""
+        return self._profile(sigma / self._shrink)[0] / (2 * len(self._some))
+
+    def best(self, space: Space) -> tuple[Floats, float]:
+        extent, *others = space.extents
+        if others:
+            sigma = space.search(lambda sigma: self._profile(sigma)[0], len(self._some))
+        else:
+            grid = extent.grid(Extent.of(self._some.x[0]).bounds[0] or extent.bounds[0], 1.5)
+            sigma = np.array([global_minimum(lambda s: self._profile(np.array([s]))[0], grid)])
+        sigma_t = max(self._profile(sigma)[1] * self._shrink, self._bounds[0])
+        return np.where(sigma < space.unit, sigma * self._shrink, sigma), sigma_t

@@ -178,15 +178,17 @@ class _Solver:
         return precise
 
     def _by_pairs(self, region: Region) -> None:
+        stems = {term[:-1] for term in self.terms}
         for near in own_neighbours(region):
             t = near.region.cloud.t
             values = [*near.from_anchor, t[near.index] - t[near.anchor, None]]
-            weighted = {term[0]: near.k * values[term[0]] for term in self.terms if len(term) == 1}
+            weighted: dict[Term, Floats] = {(): near.k}
             means = np.empty((self.kinds, len(near.region)))
             means[0] = near.log_support
             for row, term in zip(means[1:], self.terms, strict=True):
-                first = weighted[term[0]]
-                row[:] = first.sum(axis=1) if len(term) == 1 else np.vecdot(first, values[term[1]])
+                row[:] = np.vecdot(weighted[term[:-1]], values[term[-1]])
+                if term in stems:
+                    weighted[term] = weighted[term[:-1]] * values[term[-1]]
             centre(means[1:], self.terms, [*near.anchor_offset, t[near.anchor]])
             self.result[:, near.region.targets] = means
             self.advance(len(near.region))

@@ -2,19 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, reduce
+from itertools import combinations_with_replacement
 
 import numpy as np
 
 from nwplot.arrays import Floats, Mask
 from nwplot.stats.sums.cloud import Cloud, Rows
 
-# A term lists variables: 0 … p−1 are the predictors in units of σ, and T is the target.
-# (i,) stands for a mean and (i, j) for a covariance, which needs both means among the terms.
+# A term lists variables, the target last: 0 … p−1 are the predictors in units of σ, and T is the
+# target. (i,) stands for a mean and a longer term for a central moment, such as the covariance
+# (i, j). Every part of a term must be among the terms, and its shorter parts before it.
 Term = tuple[int, ...]
 T = -1
 
-# Below this variance of x, in σ², the slope of degree 1 is damped.
+# A monomial of x with less variance than this, in units of σ, has its coefficient damped.
 FLAT_VARIANCE = 1e-3
+
+
+def monomials(predictors: int, degree: int) -> list[Term]:
+    """The products of up to `degree` predictors, the shortest first."""
+    axes = range(predictors)
+    return [term for n in range(degree) for term in combinations_with_replacement(axes, n + 1)]
+
+
+def evaluate(terms: Sequence[Term], variables: Sequence[Floats]) -> list[Floats]:
+    return [reduce(np.multiply, [variables[i] for i in term]) for term in terms]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,30 +56,40 @@ class Frame:
                 (axis,) = term
                 np.divide(cloud.x[axis][rows] - self.x_origin[axis], self.sigma[axis], out=row)
             else:
-                np.multiply(row_of[term[:1]], row_of[term[1:]], out=row)
+                np.multiply(row_of[term[:-1]], row_of[term[-1:]], out=row)
         if cloud.weights is not None:
             charges *= cloud.weights[rows]
         return charges
 
 
 def centre(means: Floats, terms: Sequence[Term], origins: Sequence[Floats | float]) -> Mask:
-    """In place, turn means about `origins` into plain means and covariances.
+    """In place, turn means about `origins` into plain means and central moments.
 
     Returns where no variance lost too many digits in the subtraction.
     """
-    row_of = dict(zip(terms, means, strict=True))
+    raw: dict[Term, Floats] = dict(zip(terms, means.copy(), strict=True))
+
+    @cache
+    def moment(centred: Term, plain: Term = ()) -> Floats | float:
+        """E[(a − ā) rest] = E[a rest] − ā E[rest], for one centred variable after another."""
+        if not centred:
+            return raw[plain] if plain else 1.0
+        rest, last = centred[:-1], centred[-1:]
+        return moment(rest, last + plain) - raw[last] * moment(rest, plain)
+
+    of = dict(zip(terms, means, strict=True))
+    for term, row in of.items():
+        row[:] = raw[term] + origins[term[0]] if len(term) == 1 else moment(term)
+    moment.cache_clear()
     precise = np.ones(means.shape[1], dtype=bool)
-    for term, row in row_of.items():
-        if len(term) == 2:
-            product = row_of[term[:1]] * row_of[term[1:]]
-            row -= product
-            if term == (T, T):
-                precise &= product * 1e-7 <= row
-            elif term[0] == term[1]:
-                # The slope's error grows with the distance over which it is extrapolated.
-                lever = 1 + np.abs(row_of[term[:1]] + origins[term[0]])
-                precise &= product * lever * 1e-7 <= row + FLAT_VARIANCE
-    for term, row in row_of.items():
-        if len(term) == 1:
-            row += origins[term[0]]
+    for term, variance in of.items():
+        if term == (T, T):
+            precise &= raw[term] * 1e-7 <= variance
+        elif len(term) in (2, 4) and len(set(term)) == 1:
+            if len(term) == 4:  # the variance of a square that the line leaves unexplained
+                line = of[term[:2]]
+                variance = variance - line**2 - of[term[:3]] ** 2 / np.maximum(line, FLAT_VARIANCE)
+            # A coefficient's error grows with the distance over which it is extrapolated.
+            lever = (1 + np.abs(of[term[:1]])) ** (len(term) // 2)
+            precise &= raw[term] * lever * 1e-7 <= variance + FLAT_VARIANCE
     return precise

@@ -1,0 +1,235 @@
+"""Where a search for σ looks, and how it goes for one predictor, several or a full matrix."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.stats.bandwidth import Bandwidth
+from nwplot.stats.leave_one_out import EXACT_ROWS, Merged
+from nwplot.stats.select.criteria import MeanCriterion, cross_validation
+from nwplot.stats.select.minimise import best_descent, global_minimum, log_grid
+from nwplot.stats.sums.cloud import Cloud
+from nwplot.stats.thinning import narrowing, thinned
+
+_FIRST_CELLS = 4096
+_CELLS_PER_SIGMA = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Extent:
+    """The scales in one column of data."""
+
+    ordered: Floats
+    distinct: int
+    gap: float  # the usual distance between distinct values
+
+    @classmethod
+    def of(cls, values: Floats) -> "Extent":
+        ordered = np.sort(values)
+        gaps = np.diff(ordered)
+        gaps = gaps[gaps > 0]
+        usual = np.median(gaps[:: len(gaps) // 4096 + 1]) if len(gaps) else 0
+        return cls(ordered, len(gaps) + 1, float(usual))
+
+    @property
+    def span(self) -> float:
+        return float(self.ordered[-1] - self.ordered[0])
+
+    def inner(self, share: float) -> tuple[float, float]:
+        """The limits once `share` of the values, or at least one, is cut from each end."""
+        cut = max(1, int(share * len(self.ordered))) if len(self.ordered) >= 8 else 0
+        low, high = self.ordered[[cut, -1 - cut]]
+        return (low, high) if high > low else (self.ordered[0], self.ordered[-1])
+
+    @property
+    def bulk(self) -> float:
+        """The span without a few far-away values."""
+        low, high = self.inner(0.01)
+        return float(high - low)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """Below these a fit interpolates, and above them it is flat."""
+        return max(self.gap / 5, self.span * 1e-15), 10 * self.span
+
+    def grid(self, low: float, per_octave: float) -> Floats:
+        """Values of σ from `low` up; a criterion changes slowly once σ passes the bulk."""
+        knee = max(self.bulk / 2, 4 * low)
+        high = max(self.bounds[1], 4 * knee)
+        return np.append(
+            log_grid(low, knee, per_octave), log_grid(knee, high, per_octave / 2.5)[1:]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """The rows in cells of one width, and the values of σ to try on them."""
+
+    cloud: Cloud
+    extent: Extent
+    groups: Merged
+    width: float  # of a cell; 0 where the groups are exact
+    grid: Floats
+
+    @classmethod
+    def first(cls, cloud: Cloud, extent: Extent, rows_per_cell: int = 1) -> "Level":
+        if len(cloud) > EXACT_ROWS:
+            count = min(_FIRST_CELLS, len(cloud) // rows_per_cell)
+            groups, width = _cells(cloud, extent, extent.bulk / count)
+        else:
+            groups, width = Merged.exact(cloud), 0.0
+        # Few points make a ragged criterion, and a cheap one.
+        grid = extent.grid(max(width, extent.bounds[0]), 4 if len(groups) < 400 else 1.5)
+        return cls(cloud, extent, groups, width, grid)
+
+    def finer(self, sigma: float) -> "Level":
+        """The next level, for the values of σ that this one cannot judge; `sigma` was its best."""
+        settled = 1.5 * self.width < sigma < _CELLS_PER_SIGMA * self.width
+        factor = 4 if settled else 16
+        if len(self.groups) * factor > len(self.cloud) / 3:
+            groups, width = Merged.of_ties(self.cloud), 0.0
+        else:
+            groups, width = _cells(self.cloud, self.extent, self.width / factor)
+        high = 2 * _CELLS_PER_SIGMA * self.width
+        low = min(sigma / 2 if settled else max(width, self.extent.bounds[0]), high / 4)
+        return Level(self.cloud, self.extent, groups, width, log_grid(low, high, 1))
+
+    def resolves(self, sigma: float) -> bool:
+        return sigma >= _CELLS_PER_SIGMA * self.width
+
+    def hides_detail(self) -> bool:
+        """Whether t follows x even inside the cells, so that a far smaller σ might do better."""
+        if not self.width:
+            return False
+        plain, coarse = self.cloud, self.groups
+        if plain.weights is not None:
+            plain = Cloud(plain.x, plain.t)
+            coarse = Merged.of_labels(plain, coarse.label)
+        fine = Merged.of_cells(plain, np.array([self.width / 16]))
+        between, within = len(fine) - len(coarse), len(plain) - len(fine)
+        if not between or not within:
+            return bool(between)
+        noise = fine.scatter.sum() / within
+        threshold = 1.5 + 5 * np.sqrt(2 / between + 2 / within)
+        return bool((coarse.scatter.sum() - fine.scatter.sum()) / between > threshold * noise)
+
+
+def _cells(cloud: Cloud, extent: Extent, width: float) -> tuple[Merged, float]:
+    groups = Merged.of_cells(cloud, np.array([width]))
+    return groups, 0.0 if len(groups) == extent.distinct else width
+
+
+def best_on(grid: Floats, criterion: MeanCriterion, groups: Merged, degree: int) -> float:
+    return global_minimum(lambda sigma: criterion(groups, np.array([sigma]), degree), grid)
+
+
+def _global_sigma(criterion: MeanCriterion, cloud: Cloud, extent: Extent, degree: int) -> float:
+    """One predictor: the global minimum, on cells refined until they cannot affect it."""
+    level = Level.first(cloud, extent)
+    sigma = best_on(level.grid, criterion, level.groups, degree)
+    while not level.resolves(sigma) or level.hides_detail():
+        level = level.finer(sigma)
+        rivals = [best_on(level.grid, criterion, level.groups, degree), sigma]
+        sigma = min(rivals, key=lambda rival: criterion(level.groups, np.array([rival]), degree))
+    return sigma
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Bandwidths as logarithms of multiples of each predictor's bulk, so units do not matter."""
+
+    extents: Sequence[Extent]
+
+    @cached_property
+    def unit(self) -> Floats:
+        return np.array([extent.bulk for extent in self.extents])
+
+    @cached_property
+    def bounds(self) -> Floats:
+        return np.array([extent.bounds for extent in self.extents]).T
+
+    def descend(self, criterion: Callable[[Floats], float], starts: Sequence[Floats]) -> Floats:
+        logs = [np.log(start / self.unit) for start in starts]
+        found = best_descent(
+            lambda log: criterion(self.unit * np.exp(log)), logs, *np.log(self.bounds / self.unit)
+        )
+        return self.unit * np.exp(found)
+
+    def search(self, criterion: Callable[[Floats], float], rows: int) -> Floats:
+        """The best of several starts."""
+        p = len(self.unit)
+        usual = 0.3 * self.unit * rows ** (-1 / (p + 4))
+
+        def scan(sigma: Floats) -> Floats:
+            """Trying each σ far up and down crosses plateaus on which a descent would stall."""
+            for axis in np.tile(np.eye(p, dtype=bool), (2, 1)):
+                trials = [
+                    np.where(axis, usual * factor, sigma) for factor in (0.15, 0.4, 1, 2.5, 20)
+                ]
+                sigma = min([sigma, *np.clip(trials, *self.bounds)], key=criterion)
+            return sigma
+
+        starts = [scan(self.bounds[1]), scan(usual)]
+        if p == 2:
+            starts += [usual / 3, usual * 3]
+        elif p > 8:
+            starts = [min(starts, key=criterion)]
+        return self.descend(criterion, starts)
+
+    def rescaled(self, sigma: Floats, share: float, degree: int = 0) -> Floats:
+        """From the σ for a share of the rows, the σ for all. A smoothed-away axis stays so."""
+        active = sigma < self.unit
+        return np.where(active, sigma * narrowing(share, active.sum(), degree), sigma)
+
+
+def subsample(cloud: Cloud) -> Cloud:
+    p = len(cloud.x)
+    return thinned(cloud, 2000 if p == 2 else 1000 if p <= 10 else 600)
+
+
+def diagonal_sigma(criterion: MeanCriterion, cloud: Cloud, space: Space, degree: int) -> Floats:
+    if len(cloud.x) == 1:
+        return np.array([_global_sigma(criterion, cloud, space.extents[0], degree)])
+    some = Merged.exact(subsample(cloud))
+    sigma = space.search(lambda sigma: criterion(some, sigma, degree), int(some.rows))
+    if some.rows == len(cloud):
+        return sigma
+    sigma = space.rescaled(sigma, some.rows / len(cloud), degree)
+    if len(cloud.x) > 2:
+        return sigma
+    groups = Merged.at_scale(cloud, sigma)
+    return space.descend(lambda sigma: criterion(groups, sigma, degree), [sigma])
+
+
+def full_matrix(cloud: Cloud, space: Space, degree: int) -> Floats:
+    """The symmetric H with the least leave-one-out error, starting from the best diagonal one."""
+    p, some = len(cloud.x), subsample(cloud)
+    upper = np.triu_indices(p)
+    low, high = np.log(space.bounds / space.unit)
+
+    def matrix(entries: Floats, share: float = 1.0) -> Floats:
+        # The exponential of a symmetric matrix is never singular.
+        logarithm = np.zeros((p, p))
+        logarithm[upper] = entries
+        logs, axes = np.linalg.eigh(logarithm, UPLO="U")
+        lengths = np.exp(np.clip(logs, low.min(), high.max()))
+        lengths *= np.where(lengths < 1, narrowing(share, np.sum(lengths < 1), degree), 1)
+        return np.asarray(space.unit[:, None] * (axes * lengths) @ axes.T)
+
+    def criterion(entries: Floats) -> float:
+        aligned = Bandwidth(matrix(entries)).aligned(some)
+        return cross_validation(rows.moved_to(aligned), np.ones(p), degree)
+
+    rows = Merged.of_rows(some)
+    diagonal = np.log(diagonal_sigma(cross_validation, some, space, degree) / space.unit)
+    tilts = (0, 0.7, -0.7) if p == 2 else (0,)
+    starts = [(np.diag(diagonal - tilt) + tilt)[upper] for tilt in tilts]
+    limit = np.full(len(upper[0]), max(-low.min(), high.max()))
+    found = matrix(best_descent(criterion, starts, -limit, limit), len(some) / len(cloud))
+    # Only H Hᵀ matters to the kernel, so the symmetric H with the same product serves.
+    axes, lengths, _ = np.linalg.svd(found)
+    symmetric = (axes * lengths) @ axes.T
+    return np.asarray((symmetric + symmetric.T) / 2)
