@@ -60,4 +60,5 @@ def _inherit_access(draft: Path, target: Path) -> None:
         with suppress(OSError):  # anyone may keep a group of theirs, only root the owner
             os.chown(draft, -1, earlier.st_gid)
             os.chown(draft, earlier.st_uid, -1)
-    draft.chmod(stat.S_IMODE(earlier.st_mode))
+    with suppress(OSError):  # some disks have no permissions
+        draft.chmod(stat.S_IMODE(earlier.st_mode))

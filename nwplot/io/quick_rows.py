@@ -17,10 +17,6 @@ from nwplot.io.numerals import MISSING
 from nwplot.io.records import SPACES, WIDE_SPACES, is_remark, split_lines
 from nwplot.io.rows import Rows
 
-# Once it has freed this much in one piece, glibc keeps a block's memory for the next block.
-# Otherwise it hands it back each time, and page faults add half to the time of a large file.
-bytes(31 << 20)
-
 _WIDEST = 500  # beyond this, what pandas spends on each column outweighs its speed
 
 # How each used column is wanted: None for numbers, else a type for its text.

@@ -79,6 +79,16 @@ def test_a_link_and_its_target_s_permissions_survive(tmp_path):
     assert stat.S_IMODE(target.stat().st_mode) == 0o640
 
 
+def test_a_disk_that_refuses_chmod_can_still_be_overwritten(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(1, "Operation not permitted")
+
+    (path := tmp_path / "out.csv").write_bytes(b"old")
+    monkeypatch.setattr(Path, "chmod", refuse)
+    put(path, b"new")
+    assert path.read_bytes() == b"new"
+
+
 def test_a_new_file_gets_the_usual_permissions(tmp_path):
     (tmp_path / "usual").touch()
     put(tmp_path / "new", b"")
