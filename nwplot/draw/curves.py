@@ -8,9 +8,9 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices, Mask
 from nwplot.draw.windows import Window
+from nwplot.stats.bands.kinds import BANDS
 from nwplot.stats.fit import Fit
 
-BANDS = ("prediction", "spread", "ci", "simultaneous", "none")
 LEAST_SUPPORT = 0.01
 _WELL_SUPPORTED = 5
 _MOST_LANDMARKS = 1000
@@ -18,7 +18,7 @@ _MOST_LANDMARKS = 1000
 
 @dataclass(frozen=True)
 class Layers:
-    band: str
+    band: str | None
     level: float = 0.95
     quantiles: tuple[float, ...] = ()
     hdr: tuple[float, ...] = ()
@@ -29,9 +29,12 @@ class Layers:
 
     @property
     def need_sigma_t(self) -> bool:
-        return (
-            bool(self.density or self.band == "spread" or self.quantiles or self.hdr) or self.modes
-        )
+        banded = self.band is not None and BANDS[self.band].needs_sigma_t
+        return bool(self.density or banded or self.quantiles or self.hdr or self.modes)
+
+    @property
+    def band_claims_coverage(self) -> bool:
+        return self.band is not None and BANDS[self.band].takes_level
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,7 @@ class Curves:
         """Every t that the window should hold."""
         firm = (self.support >= 1) & ~self.shaky if layers.graded else self.supported
         lines = np.column_stack([self.mean, self.quantiles])[firm]
-        band = self.band[firm if layers.band == "spread" else self._usual_band(firm)]
+        band = self.band[self._usual_band(firm) if layers.band_claims_coverage else firm]
         shapes = [
             column.ravel()
             for columns in (*self.regions.values(), self.modes)
@@ -96,17 +99,18 @@ class Curves:
 def trace(fit: Fit, layers: Layers, window: Window, t_span: float) -> Curves:
     """Evaluate `layers` finely enough for a t axis that is `t_span` high."""
 
+    estimated = layers.band_claims_coverage
+
     def guides(at: Floats) -> Floats:
         # The spread goes first, as its pass over the data serves the other two.
-        spread = fit.spread(at) if layers.band == "spread" else ()
+        spread = fit.band(layers.band, at) if layers.band and not estimated else ()
         return np.column_stack([fit.support(at), fit.mean(at), *spread])
 
     start = starting_grid(window, fit.sigmas[0], _landmarks(fit, window))
     # Support rides along without a say in the grid.
-    spans = np.array([np.inf] + [t_span] * (3 if layers.band == "spread" else 1))
+    spans = np.array([np.inf] + [t_span] * (3 if layers.band and not estimated else 1))
     at, values = refine(guides, start, spans, len(fit.sample))
     supported = values[:, 0] >= LEAST_SUPPORT
-    estimated = layers.band not in ("spread", "none")
     fixed = np.searchsorted(at, fixed_grid(window))
     columns, shown = at[fixed], supported[fixed]
     return Curves(
@@ -137,11 +141,7 @@ def _estimated_band(fit: Fit, layers: Layers, at: Floats, supported: Mask) -> Fl
     claimed = supported & data.holds(at) if data.span else supported
     band = np.full((len(at), 2), np.nan)
     if claimed.any():
-        band[claimed] = np.column_stack(
-            fit.prediction(at[claimed], layers.level)
-            if layers.band == "prediction"
-            else fit.confidence(at[claimed], layers.level, layers.band == "simultaneous")
-        )
+        band[claimed] = np.column_stack(fit.band(str(layers.band), at[claimed], layers.level))
     return band
 
 

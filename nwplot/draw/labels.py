@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from nwplot.draw.style import DASHES, Pen, distinct_pens
+from nwplot.scales import Scale
 from nwplot.stats.fit import Fit
-from nwplot.times import format_duration
 
 MEAN = "E[t|x]"
 DENSITY = "p(t|x)"
+_DEGREES = {1: ", local linear", 2: ", local quadratic"}
 
 
 def number(value: float) -> str:
@@ -44,9 +45,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def width(value: float, scale: Scale) -> str:
+    """With its unit, if the scale has one."""
+    with_unit = scale.format_width(value)
+    return number(value) if with_unit == Scale().format_width(value) else with_unit
+
+
 def sigma(fit: Fit, predictor: int = 0) -> str:
-    value = float(fit.sigmas[predictor])
-    return format_duration(value) if fit.sample.x_is_time[predictor] else number(value)
+    return width(float(fit.sigmas[predictor]), fit.sample.x_scales[predictor])
 
 
 def bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
@@ -56,24 +62,17 @@ def bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
     if remarks:
         words += f" ({', '.join(remarks)})"
     if with_sigma_t:
-        same = fit.sigma_t == fit.sigmas[0] and not fit.sample.x_is_time[0]
-        words = f"σₜ = {words}" if same else f"{words}, σₜ = {number(fit.sigma_t)}"
-        words += " (σ scaled to t)" * (not same and _isotropic_on_page(fit))
-    return words + ", local linear" * fit.degree
+        sigma_t = width(fit.sigma_t, fit.sample.t_scale)
+        same = sigma_t == sigma(fit)
+        words = f"σₜ = {words}" if same else f"{words}, σₜ = {sigma_t}"
+        if not same and _isotropic_on_page(fit):
+            words += " (σ scaled to t)"
+    return words + _DEGREES.get(fit.degree, "")
 
 
 def _isotropic_on_page(fit: Fit) -> bool:
     x_span, t_span = np.ptp(fit.sample.x_limits[0]), np.ptp(fit.sample.t_limits)
     return bool(x_span) and math.isclose(fit.sigma_t * x_span, fit.sigmas[0] * t_span)
-
-
-def band(kind: str, level: float) -> str:
-    return {
-        "spread": f"spread band, {MEAN} ± 2√Var[t|x]",
-        "prediction": f"{percent(level)} prediction band for a new observation",
-        "ci": f"{percent(level)} pointwise confidence band for {MEAN}",
-        "simultaneous": f"{percent(level)} simultaneous confidence band for {MEAN}",
-    }[kind]
 
 
 _SHORT_LIST = 6

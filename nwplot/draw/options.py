@@ -4,16 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from nwplot import limits
 from nwplot.errors import NwplotError, OptionError, no_effect
 from nwplot.sample import Sample
+from nwplot.scales import Scale
 from nwplot.stats.fit import Fit
-from nwplot.times import to_days
 
 STYLES = ("default", "classic", "book")
 DEFAULT_DPI = 150.0
@@ -26,7 +23,7 @@ _MOST_PIXELS_A_SIDE = 65_000  # PNG viewers and matplotlib's renderer give up ne
 class Look:
     """How a figure is framed, labelled and coloured. None leaves the choice to the figure."""
 
-    xlim: Sequence[float] | None = None
+    xlim: Sequence[Any] | None = None  # numbers, dates or text, in the data's own units
     tlim: Sequence[float] | None = None
     size: Sequence[float] | None = None  # width and height in inches
     dpi: float | None = None
@@ -40,13 +37,12 @@ class Look:
         for name in ("xlim", "tlim", "size"):
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, _pair(name, getattr(self, name)))
-        for name, window in (("xlim", self.xlim), ("tlim", self.tlim)):
-            if window is not None and window[0] >= window[1]:
-                raise OptionError(name, f"must go from low to high, not {_spell(window)}")
+        if self.tlim is not None:
+            limits_on(Scale(), "tlim", self.tlim)
         if self.dpi is not None and not _LEAST_DPI <= self.dpi < math.inf:
             raise OptionError("dpi", f"must be a number of at least {_LEAST_DPI}, not {self.dpi:g}")
         if self.size is not None:
-            if min(self.size) < _LEAST_INCHES:
+            if not all(side >= _LEAST_INCHES for side in self.size):
                 raise OptionError(
                     "size", f"must be at least 1 inch each way, not {_spell(self.size)}"
                 )
@@ -70,20 +66,22 @@ class Look:
                 raise no_effect(name, reason)
 
 
-def as_number(value: Any) -> float:
-    """A number as it is, or a date as days since 1970."""
-    if isinstance(value, Real):
-        return float(value)
-    return float(to_days(np.array([value], dtype="datetime64[us]"))[0])
-
-
-def _pair(name: str, given: Sequence[float]) -> tuple[float, float]:
+def limits_on(scale: Scale, name: str, given: Sequence[Any]) -> tuple[float, float]:
+    """The ends of the user's window, in the model's coordinates."""
     try:
-        first, second = map(as_number if name == "xlim" else float, given)
+        low, high = map(scale.coordinate, given)
+    except NwplotError as error:
+        raise OptionError(name, f"cannot be used: {error}") from None
+    if not 0 < high - low < math.inf:
+        raise OptionError(name, f"must go from low to high, not {given[0]} {given[1]}")
+    return low, high
+
+
+def _pair(name: str, given: Sequence[Any]) -> tuple[Any, Any]:
+    try:
+        first, second = given if name == "xlim" else map(float, given)
     except (TypeError, ValueError):
         raise OptionError(name, f"must be two numbers, not {given!r}") from None
-    if not math.isfinite(second - first):
-        raise OptionError(name, f"must be two finite numbers, not {_spell((first, second))}")
     return first, second
 
 
@@ -122,15 +120,17 @@ def curve_fits(fits: Fit | Sequence[Fit], figure: str) -> list[Fit]:
                 f"{figure} draws one predictor, not {sample.predictors} "
                 f"({', '.join(sample.x_names)}); choose one, or use surface"
             )
-    if len({fit.sample.x_is_time for fit in listed}) > 1:
-        raise NwplotError("dates and plain numbers cannot share an x axis; draw them apart")
+    if len({(type(f.sample.x_scales[0]), type(f.sample.t_scale)) for f in listed}) > 1:
+        raise NwplotError(
+            "dates, plain numbers and logarithms cannot share an axis; draw them apart"
+        )
     return listed
 
 
 def axis_labels(sample: Sample, look: Look) -> tuple[str, str]:
     """The x and t labels: the user's, even if empty, or else the columns' names."""
     return (
-        sample.x_names[0] if look.xlabel is None else look.xlabel,
+        sample.x_scales[0].label(sample.x_names[0]) if look.xlabel is None else look.xlabel,
         sample.t_name if look.tlabel is None else look.tlabel,
     )
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nwplot.arrays import Floats, Mask
-from nwplot.errors import NwplotError
+from nwplot.draw.options import limits_on
+from nwplot.draw.page.ticks import Ruler
 from nwplot.stats.fit import Fit
 
 _SQUEEZED = 1 / 5
@@ -35,17 +37,19 @@ class Window(NamedTuple):
         return self.grid(2 * count + 1)[1::2]
 
 
-_CALENDAR = Window(-718_000.0, 2_932_000.0)  # years 4 to 9997, with room for a tick either side
-
-
 @dataclass(frozen=True)
 class Frame:
     """Both windows. What a window that we chose leaves out is marked at its edge."""
 
     x: Window
     t: Window
+    rulers: tuple[Ruler, Ruler]
     x_chosen: bool = True
     t_chosen: bool = True
+
+    def place(self, x: ArrayLike, t: ArrayLike) -> tuple[Floats, Floats]:
+        """The model's coordinates as the Axes hold them."""
+        return self.rulers[0].place(x), self.rulers[1].place(t)
 
 
 def hull(windows: Iterable[Window]) -> Window:
@@ -82,17 +86,15 @@ def _core(values: Floats) -> Window:
 
 
 def predictor_window(
-    fits: Sequence[Fit], predictor: int, limits: Sequence[float] | None, margin: float
+    fits: Sequence[Fit], predictor: int, limits: Sequence[Any] | None, margin: float
 ) -> Window:
     """The user's `limits`, or else the bulk of the data with a `margin`."""
-    is_time = fits[0].sample.x_is_time[predictor]
+    scale = fits[0].sample.x_scales[predictor]
     if limits:
-        if is_time and not _CALENDAR.holds(np.array(limits)).all():
-            raise NwplotError("a date axis reaches from the year 4 to 9997; set xlim within that")
-        return given(limits)
+        return given(limits_on(scale, "xlim", limits))
     content = bulk([sample.x[:, predictor] for sample in {fit.sample for fit in fits}])
     window = framed(content, margin, 2.5 * max(fit.sigmas[predictor] for fit in fits))
-    return given(np.clip(window, *_CALENDAR).tolist()) if is_time else window
+    return given(np.clip(window, *scale.reach).tolist())
 
 
 def framed(content: Window, margin: float, fallback: float = 0) -> Window:

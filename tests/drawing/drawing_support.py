@@ -18,7 +18,6 @@ def sample_of(x, t, **names):
     x = np.asarray(x, dtype=float).reshape(len(t), -1)
     defaults = {
         "x_names": ("x",) if x.shape[1] == 1 else tuple(f"x{i + 1}" for i in range(x.shape[1])),
-        "x_is_time": (False,) * x.shape[1],
     }
     return Sample(x, np.asarray(t, dtype=float), **defaults | names)
 

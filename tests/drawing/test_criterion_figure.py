@@ -4,6 +4,7 @@ from drawing_support import kernel, layout_faults, legend_labels, sample_of, wav
 
 import nwplot
 from nwplot.draw.figures.criterion import criterion_figure
+from nwplot.scales import TimeScale
 
 
 def test_the_curve_is_the_leave_one_out_error_and_the_dot_its_minimum():
@@ -48,7 +49,9 @@ def test_groups_of_different_levels_each_show_their_valley():
 def test_a_choice_away_from_the_minimum_is_explained_and_durations_have_units():
     minutes = np.arange(600)
     noise = np.convolve(np.random.default_rng(0).normal(0, 0.1, 600), np.ones(10), "same")
-    sample = sample_of(19_000 + minutes / 1440, np.sin(minutes / 60) + noise, x_is_time=(True,))
+    sample = sample_of(
+        19_000 + minutes / 1440, np.sin(minutes / 60) + noise, x_scales=(TimeScale(),)
+    )
     figure = criterion_figure([nwplot.Fit(sample)])
     [ax] = figure.axes
     curve, dot, ring = ax.lines

@@ -21,15 +21,16 @@ import nwplot
 from nwplot import Fit
 from nwplot.draw.options import Look
 from nwplot.draw.page import lettering
-from nwplot.draw.page.ticks import WholeValues
 from nwplot.draw.style import style_of
+from nwplot.scales import TimeScale
+from nwplot.scales.plain import whole_values
 
 LONG = "household expenditure on food and non-alcoholic drink, in francs a year " * 3
 X, T = wave(80)
 
 
 def dated(days):
-    return Fit(sample_of(19_000 + days * X, T, x_is_time=(True,)), days / 20, 0.1)
+    return Fit(sample_of(19_000 + days * X, T, x_scales=(TimeScale(),)), days / 20, 0.1)
 
 
 FIGURES = {
@@ -149,7 +150,7 @@ def test_tick_labels_read_back_as_their_values(seed):
     rng = np.random.default_rng(seed)
     step = rng.choice([1, 2, 2.5, 5]) * 10.0 ** rng.integers(-20, 20)
     ticks = step * (rng.choice([-3, 0, 7, 10**9]) + np.arange(6))
-    read = [float(label.replace("−", "-")) for label in WholeValues().format_ticks(list(ticks))]
+    read = [float(label.replace("−", "-")) for label in whole_values(list(ticks))]
     np.testing.assert_allclose(read, ticks, atol=step / 1000, rtol=0)
 
 
@@ -187,7 +188,9 @@ def tick_labels(fit):
 
 @pytest.mark.parametrize("days", [1, 0.3, 0.01])
 def test_times_of_day_have_no_date(days):
-    labels, shared = tick_labels(Fit(sample_of(days * X, T, x_is_time=(True,)), days / 20, 0.1))
+    labels, shared = tick_labels(
+        Fit(sample_of(days * X, T, x_scales=(TimeScale(),)), days / 20, 0.1)
+    )
     assert len(labels) >= 3 and shared == ""
     assert all(re.fullmatch(r"\d\d:\d\d", label) for label in labels)
 

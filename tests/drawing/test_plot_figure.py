@@ -21,6 +21,7 @@ import nwplot
 from nwplot import Fit, NwplotError
 from nwplot.draw import windows
 from nwplot.draw.marks.regions import branches
+from nwplot.scales import TimeScale
 
 
 def two_branches():
@@ -139,7 +140,7 @@ def test_an_outlier_is_marked_at_the_edge_and_counted(stray, side):
 
 @pytest.mark.parametrize("spell", [str, date.fromisoformat, lambda day: np.datetime64(day, "ns")])
 def test_limits_may_be_dates(spell):
-    fit = wave_fit(x_is_time=(True,))
+    fit = wave_fit(x_scales=(TimeScale(),))
     figure = nwplot.plot(fit, xlim=(spell("1970-01-01"), spell("1970-01-03")), band="none")
     assert figure.axes[0].get_xlim() == (0, 2)
 
@@ -182,7 +183,7 @@ def test_many_points_are_binned_where_they_lie():
         ({"style": "book", "cmap": "magma"}, "cmap has no effect"),
         ({"style": "book", "density": False}, "no heatmap"),
         ({"facet": True}, "facet has no effect"),
-        ({"band": "wide"}, "choose from"),
+        ({"band": "wide"}, "one of prediction"),
         ({"level": 95}, "between 0 and 1"),
         ({"quantiles": [5]}, "between 0 and 1"),
         ({"hdr": ["most"]}, "between 0 and 1"),

@@ -7,6 +7,7 @@ from drawing_support import kernel, layers, layout_faults, legend_labels, panels
 import nwplot
 from nwplot import Fit, NwplotError, datasets
 from nwplot.draw.record import drawn
+from nwplot.scales import Scale, TimeScale
 
 
 def cube(rows=300, predictors=3):
@@ -63,10 +64,10 @@ def test_a_wholly_blank_surface_is_reported(view, caplog):
 @pytest.mark.parametrize("day", ["1970-01-03", date(1970, 1, 3), np.datetime64("1970-01-03", "ns")])
 def test_a_date_column_is_held_at_a_date(day):
     x = np.random.default_rng(0).uniform(0, 4, (40, 3))
-    fit = nwplot.Fit(sample_of(x, x[:, 2], x_is_time=(False, False, True)), 1.0)
+    fit = nwplot.Fit(sample_of(x, x[:, 2], x_scales=(Scale(), Scale(), TimeScale())), 1.0)
     right = panels(nwplot.surface(fit, view="contour", hold={"x3": day}))[1]
     assert right.get_title().endswith("holding x3 = 1970-01-03")
-    with pytest.raises(NwplotError, match="held at a date"):
+    with pytest.raises(NwplotError, match=r"hold.*x3.*soon"):
         nwplot.surface(fit, hold={"x3": "soon"})
 
 

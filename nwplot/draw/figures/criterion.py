@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,20 +14,42 @@ from nwplot.arrays import Floats
 from nwplot.draw import labels, record, windows
 from nwplot.draw.marks.lines import line_look, swatch
 from nwplot.draw.marks.points import marker_look
-from nwplot.draw.options import Look, fit_list, group_title
-from nwplot.draw.page import ticks
-from nwplot.draw.page.figure import add_panel, new_sheet
+from nwplot.draw.options import Look, fit_list, group_title, limits_on
+from nwplot.draw.page.figure import add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
+from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import Pen, distinct_pens, points
 from nwplot.draw.windows import Window
-from nwplot.errors import NwplotError
+from nwplot.errors import OptionError
+from nwplot.scales import Scale, Ticks, TimeScale
+from nwplot.scales.plain import within
 from nwplot.stats.fit import Fit
 
 Curve = tuple[Floats, Floats]
 _MOST_COLUMNS = 4
 _NEAR = math.log(3)  # how far along σ the valley reaches
+_ROUND_SECONDS = (1e-3, 0.01, 0.1, 1, 5, 15, 60, 300, 900, 3600, 21_600)
 _AWAY = math.log(1.1)
+
+
+@dataclass(frozen=True)
+class _Decades(Scale):
+    """The logarithms of widths on another scale."""
+
+    of: Scale
+
+    def inverse(self, coordinates: Floats) -> Floats:
+        return 10**coordinates
+
+    def ticks(self, low: float, high: float, most: int) -> Ticks:
+        between = (1, 2, 5) if high - low < 2.5 else (1, 3) if high - low < 4 else (1,)
+        values = np.outer(10 ** np.arange(np.floor(low), high), between).ravel()
+        if isinstance(self.of, TimeScale):
+            values = np.append(np.divide(_ROUND_SECONDS, 86_400), values[values >= 1])
+        places = within(np.log10(values), low, high) or [(low + high) / 2]
+        places = places[:: math.ceil(len(places) / (most + 1))]
+        return Ticks(places, [labels.width(10**place, self.of) for place in places])
 
 
 def criterion_figure(fits: Sequence[Fit], **look: Any) -> Figure:
@@ -36,8 +59,8 @@ def criterion_figure(fits: Sequence[Fit], **look: Any) -> Figure:
     """
     options = Look(**look)
     options.refuse(["cmap", "style"], "on the criterion curve")
-    if options.xlim and options.xlim[0] <= 0:
-        raise NwplotError("xlim must be above 0 here, as σ is on a logarithmic axis")
+    if options.xlim and limits_on(Scale(), "xlim", options.xlim)[0] <= 0:
+        raise OptionError("xlim", "must be above 0 here, as σ is on a logarithmic axis")
     listed = fit_list(fits, "criterion_figure")
     criteria = {fit: fit.criterion() for fit in listed}
     pens = dict(zip(listed, distinct_pens(len(listed)), strict=True))
@@ -81,16 +104,19 @@ def _set_frame(
     """Set both axes, and return the window of σ."""
     chosen = np.array([fit.sigmas[predictor] for fit in curves])
     searched = windows.extent(np.concatenate([chosen, *(sigmas for sigmas, _ in curves.values())]))
-    x = windows.given(look.xlim) if look.xlim else Window(searched.low / 1.15, searched.high * 1.15)
+    x = (
+        windows.given(limits_on(Scale(), "xlim", look.xlim))
+        if look.xlim
+        else Window(searched.low / 1.15, searched.high * 1.15)
+    )
     valley = windows.hull(_valley(c, fit.sigmas[predictor], is_error) for fit, c in curves.items())
-    ax.set(xscale="log", xlim=x)
-    ticks.set_log_ticks(ax.xaxis, next(iter(curves)).sample.x_is_time[predictor])
     if is_error and not look.tlim and 0 < 5 * valley.low < valley.high:
-        ax.set(yscale="log", ylim=np.exp(windows.framed(Window(*np.log(valley)), 0.06)))
-        ticks.set_log_ticks(ax.yaxis)
+        y, ruler = windows.framed(Window(*np.log10(valley)), 0.06), Ruler(_Decades(Scale()), True)
     else:
-        ax.set_ylim(windows.given(look.tlim) if look.tlim else windows.framed(valley, 0.06))
-        ticks.set_ticks(ax.yaxis)
+        y = windows.given(look.tlim) if look.tlim else windows.framed(valley, 0.06)
+        ruler = Ruler(Scale())
+    sigmas = Ruler(_Decades(next(iter(curves)).sample.x_scales[predictor]), True)
+    set_axes(ax, (Window(*np.log10(x)), y), (sigmas, ruler))
     ax.grid()
     return x
 

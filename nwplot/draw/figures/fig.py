@@ -17,10 +17,12 @@ from nwplot.draw.marks.lines import line_look
 from nwplot.draw.options import Look, axis_labels, curve_fits, group_title
 from nwplot.draw.page.figure import Panel, add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
+from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import Style, points, style_of
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
+from nwplot.scales import Scale
 from nwplot.stats.fit import Fit
 
 _X_MARGIN = 0.1
@@ -116,7 +118,11 @@ def draw_kernels(ax: Axes, fit: Fit, rows: Indices, window: Window, style: Style
     # A tick on the floor shows whose curve it is.
     colours = np.resize(style.kernel_colours, len(rows)).tolist()
     ax.vlines(centres, -0.06 * top, -0.02 * top, colors=colours, linewidth=points(width))
-    set_axes(ax, (window, (-0.06 * top, 1.05 * top)), (fit.sample.x_is_time[0], False))
+    set_axes(
+        ax,
+        (window, (-0.06 * top, 1.05 * top)),
+        (Ruler.native(fit.sample.x_scales[0]), Ruler(Scale())),
+    )
     record.ledger(ax).axes = "x", "k"
     return bool(weights.max() > 1.05 * top)
 

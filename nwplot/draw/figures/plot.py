@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nwplot.draw.curves import BANDS, Layers
+from nwplot.draw.curves import Layers
 from nwplot.draw.figures.scene import Scene, compose
 from nwplot.draw.labels import caption, pens_for
 from nwplot.draw.options import Look, axis_labels, curve_fits, group_title
@@ -17,6 +17,7 @@ from nwplot.draw.page.figure import Panel, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange, settle_in
 from nwplot.draw.style import SMALL, small_type, style_of
 from nwplot.errors import NwplotError, OptionError, no_effect, spelled
+from nwplot.stats.bands.kinds import band_named
 from nwplot.stats.fit import Fit
 
 _X_MARGIN = 0.03
@@ -51,10 +52,14 @@ def plot(
     listed = curve_fits(fits, "plot")
     facets = _facets(listed, ax) if facet else [listed]
     band = style_of(options).band if band is None else band
-    if level is not None and _shares("level", level) and band in ("spread", "none"):
+    if (
+        level is not None
+        and _shares("level", level)
+        and (band == "none" or not band_named(band).takes_level)
+    ):
         raise no_effect("level", f"with {spelled('band', band)}")
     layers = Layers(
-        band,
+        None if band == "none" else band,
         level or 0.95,
         _shares("quantiles", quantiles),
         _shares("hdr", hdr),
@@ -103,8 +108,8 @@ def _shares(name: str, given: Sequence[float] | float) -> tuple[float, ...]:
 
 def _checked(layers: Layers, look: Look, one_fit_each: bool) -> Layers:
     """`layers` as they can be drawn; an option that would change nothing is refused."""
-    if layers.band not in BANDS:
-        raise OptionError("band", f"cannot be {layers.band!r}; choose from {', '.join(BANDS)}")
+    if layers.band:
+        band_named(layers.band)
     possible = one_fit_each and style_of(look).heatmap
     if not possible and not layers.density:
         where = "in the book style" if one_fit_each else "where several fits share a panel"

@@ -24,9 +24,12 @@ from nwplot.draw.marks.points import (
 from nwplot.draw.options import Look
 from nwplot.draw.page.figure import Panel, add_colour_bar, set_axes
 from nwplot.draw.page.legend import Key
+from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import MUTED, Pen, Style, style_of
 from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
+from nwplot.scales import Scale
+from nwplot.stats.bands.kinds import BANDS
 from nwplot.stats.fit import Fit
 
 
@@ -66,18 +69,20 @@ class Scene:
             if self.style.fades and heat.visibly_fades(scale):
                 self._played_down.add("faded")
             if panel in barred:
-                add_colour_bar(panel, image, labels.DENSITY, "max" if exceeded else "neither")
+                add_colour_bar(
+                    panel, image, labels.DENSITY, "max" if exceeded else "neither", Scale()
+                )
 
     def draw(self, ax: Axes, pens: dict[Fit, Pen]) -> None:
         """Every layer but the heatmap."""
         sample = next(iter(pens)).sample
+        set_axes(ax, (self.frame.x, self.frame.t), self.frame.rulers)
         if self.layers.points:
             self._draw_points(ax, pens)
         for fit, pen in pens.items():
             self._draw_curves(ax, self.curves[fit], pen, len(pens))
         if self.style.ellipses and is_built_in(sample):
             self._explained |= _draw_truth(ax, self.frame.x)
-        set_axes(ax, (self.frame.x, self.frame.t), (sample.x_is_time[0], False))
 
     def _draw_points(self, ax: Axes, pens: dict[Fit, Pen]) -> None:
         clouds: dict[Sample, Pen] = {}
@@ -106,11 +111,12 @@ class Scene:
         strokes = Strokes(ax, curves, pen, manner)
         mean = strokes.mean(self._markers.get(curves.fit.sample, "none"))
         (self._named if pen.name else self._explained).update(mean)
-        if layers.band != "none":
-            shaded = bare or layers.band in ("ci", "simultaneous")
+        if layers.band:
+            band = BANDS[layers.band]
+            shaded = bare or band.of_mean
             # Two deviations out, a map that starts from white is too pale to hide the band.
-            clear = layers.band == "spread" and self.style.cmap(0.0) == (1, 1, 1, 1)
-            label = labels.band(layers.band, layers.level)
+            clear = not band.takes_level and self.style.cmap(0.0) == (1, 1, 1, 1)
+            label = band.textbook_label.format(level=labels.percent(layers.level))
             self._explained |= strokes.band(label, shaded, clear)
         self._explained |= strokes.quantiles(layers.quantiles)
         self._explained |= regions.draw_regions(ax, curves, pen, self.frame.t, bare)
@@ -152,7 +158,13 @@ def frame_and_trace(
     if not tlim:
         has_outliers = t != windows.hull(map(windows.extent, columns))
         t = _t_window(t, has_outliers, curves, layers)
-    return Frame(x, t, not look.xlim, not look.tlim), curves
+    return Frame(
+        x,
+        t,
+        (Ruler.native(samples[0].x_scales[0]), Ruler.native(samples[0].t_scale)),
+        not look.xlim,
+        not look.tlim,
+    ), curves
 
 
 def is_built_in(sample: Sample) -> bool:
@@ -168,7 +180,7 @@ def _t_window(
 ) -> Window:
     sigma_t = max(fit.sigma_t for fit in curves) if layers.need_sigma_t else 0.0
     heights = np.concatenate([c.heights(layers) for c in curves.values()])
-    if has_outliers or (len(curves) > _FEW_FITS and layers.band != "spread"):
+    if has_outliers or (len(curves) > _FEW_FITS and not (layers.band and layers.need_sigma_t)):
         # Neither curves that chase an outlier nor one wide band among many may squeeze the rest.
         sigma_t = min(sigma_t, data.span / 2 or sigma_t)
         heights = heights.clip(*data.padded(0.15 * data.span + 2 * sigma_t))

@@ -33,7 +33,6 @@ from nwplot.errors import NwplotError, no_effect
 from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
-from nwplot.times import format_days
 
 
 def surface(
@@ -70,8 +69,10 @@ def surface(
         key = _draw_data(left, sample, options) | _draw_estimate(right, grid)
         right.ax.set_title(_estimate_title(fit, held))
         for each in (left, right):
-            each.frame((x_label, sample.x_names[1], t_label), sample.x_is_time)
-        add_colour_bar(panels[1], colours, t_label, _overflow(sample, box.t))
+            each.frame(
+                (x_label, sample.x_names[1], t_label), (*sample.x_scales[:2], sample.t_scale)
+            )
+        add_colour_bar(panels[1], colours, t_label, _overflow(sample, box.t), sample.t_scale)
         record.ledger(right.ax).options.update({"view": view, "colour map": colours.cmap.name})
         arrange(sheet, panels, 2, [key], options)
         for each in (left, right):
@@ -151,9 +152,8 @@ def _why_blank(sample: Sample, x: Window, held: dict[int, float]) -> str:
 
 
 def _spelled(sample: Sample, predictor: int, value: float) -> str:
-    if sample.x_is_time[predictor]:
-        return str(format_days(np.array([value]))[0])
-    return labels.signed(f"{value:.6g}")
+    scale = sample.x_scales[predictor]
+    return scale.format(float(scale.inverse(np.array([value]))[0]))
 
 
 def _estimate_title(fit: Fit, held: dict[int, float]) -> str:

@@ -1,10 +1,7 @@
 """t over two predictors: as height in 3-D, or as colour from above."""
 
-import math
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -17,13 +14,15 @@ from nwplot.arrays import Floats, Mask
 from nwplot.draw import record
 from nwplot.draw.curves import LEAST_SUPPORT
 from nwplot.draw.marks.points import MOST_ON_AN_EDGE, cell_numbers
-from nwplot.draw.options import as_number
 from nwplot.draw.page import lettering, ticks
 from nwplot.draw.page.figure import set_axes
+from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import INK, MUTED, points, small_type
 from nwplot.draw.windows import Window
-from nwplot.errors import NwplotError, no_effect
+from nwplot.errors import NwplotError, OptionError, no_effect
 from nwplot.sample import Sample
+from nwplot.scales import Scale
+from nwplot.scales.plain import whole_values
 from nwplot.stats.fit import Fit
 
 _LEAST_GRID_SIDE = 5
@@ -60,16 +59,11 @@ def held_values(sample: Sample, hold: Mapping[str, Any] | None) -> dict[int, flo
             index = sample.x_names.index(name, 2)
         elif (index := further.get(str(name).strip().casefold(), 0)) == 0:
             raise NwplotError(f"cannot hold {name!r}; choose from {', '.join(sample.x_names[2:])}")
-        held[index] = _held_number(name, value, sample.x_is_time[index])
+        try:
+            held[index] = sample.x_scales[index].coordinate(value)
+        except NwplotError as error:
+            raise OptionError("hold", f"cannot be used for {name}: {error}") from None
     return held
-
-
-def _held_number(name: str, value: Any, is_time: bool) -> float:
-    with suppress(TypeError, ValueError):
-        if (is_time or isinstance(value, Real)) and math.isfinite(number := as_number(value)):
-            return number
-    wanted = "a date" if is_time else "a finite number"
-    raise NwplotError(f"{name} must be held at {wanted}, not {value!r}")
 
 
 def estimate(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) -> Grid:
@@ -132,8 +126,8 @@ class View:
         self._colouring: dict[str, Any] = {"cmap": colours.cmap, "norm": colours.norm}
         self._contours: list[tuple[ContourSet, dict[float, str]]] = []
 
-    def frame(self, labels: tuple[str, str, str], is_time: tuple[bool, ...]) -> None:
-        set_axes(self.ax, (self.box.x, self.box.y), is_time)
+    def frame(self, labels: tuple[str, str, str], scales: Sequence[Scale]) -> None:
+        set_axes(self.ax, (self.box.x, self.box.y), [Ruler(scale) for scale in scales[:2]])
         self.ax.set(xlabel=labels[0], ylabel=labels[1])
 
     def markers(self, name: str, spots: Floats, marker: str = "o") -> None:
@@ -174,7 +168,7 @@ class View:
         mesh = self._cells(grid)
         heights = grid.heights.T.clip(*self.box.t)
         levels = np.asarray(MaxNLocator(10, steps=[1, 2, 2.5, 5, 10]).tick_values(*self.box.t))
-        names = dict(zip(levels, ticks.WholeValues().format_ticks(list(levels)), strict=True))
+        names = dict(zip(levels, whole_values(list(levels)), strict=True))
         levels = levels[(levels > np.nanmin(heights)) & (levels < np.nanmax(heights))]
         if levels.size:
             inks = [self._ink_on(level) for level in levels]
@@ -201,7 +195,7 @@ class Relief(View):
     side = 61
     margin = 0.0
 
-    def frame(self, labels: tuple[str, str, str], is_time: tuple[bool, ...]) -> None:
+    def frame(self, labels: tuple[str, str, str], scales: Sequence[Scale]) -> None:
         ax, box = self.ax, self.box
         # The margin keeps apart the two tick labels that meet at the front corner.
         ground = [window.padded(0.05 * window.span) for window in (box.x, box.y)]
@@ -211,8 +205,8 @@ class Relief(View):
         ax.set_box_aspect((1, 1, 0.8), zoom=0.97)
         ax.zaxis.set_rotate_label(False)
         ax.zaxis.label.set_rotation(90)
-        for axis, dated in zip((ax.xaxis, ax.yaxis, ax.zaxis), (*is_time[:2], False), strict=True):
-            ticks.set_ticks(axis, dated)
+        for axis, scale in zip((ax.xaxis, ax.yaxis, ax.zaxis), scales, strict=True):
+            ticks.set_ticks(axis, Ruler(scale))
             axis.set_pane_color((0.96, 0.965, 0.975, 1))
             axis.line.set(color=MUTED, linewidth=points(0.7))
 

@@ -17,8 +17,10 @@ from nwplot import limits
 from nwplot.draw import record
 from nwplot.draw.options import DEFAULT_DPI, Look
 from nwplot.draw.page import ticks
+from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import FONT_SIZE, LEGIBLE, settings, themed
 from nwplot.errors import NwplotError
+from nwplot.scales import Scale
 
 _FULL_SIZE_DOWN_TO = 0.75  # of the natural size; below it the lettering shrinks too
 _LEAST_SCALE = 0.2
@@ -90,24 +92,26 @@ def add_panel(sheet: Sheet, name: str, look: Look, **axes_options: Any) -> Panel
     return Panel(ax)
 
 
-def set_axes(
-    ax: Axes, windows: Sequence[tuple[float, float]], is_time: Sequence[bool] = (False, False)
+def set_axes(ax: Axes, windows: Sequence[tuple[float, float]], rulers: Sequence[Ruler]) -> None:
+    for axis, name, window, ruler in zip((ax.xaxis, ax.yaxis), "xy", windows, rulers, strict=True):
+        if ruler.is_log:
+            ax.set(**{f"{name}scale": "log"})
+        getattr(ax, f"set_{name}lim")(ruler.place(window))
+        ticks.set_ticks(axis, ruler)
+
+
+def add_colour_bar(
+    panel: Panel, colours: ScalarMappable, label: str, extend: str, scale: Scale
 ) -> None:
-    ax.set(xlim=windows[0], ylim=windows[1])
-    ticks.set_ticks(ax.xaxis, is_time[0])
-    ticks.set_ticks(ax.yaxis, is_time[1])
-
-
-def add_colour_bar(panel: Panel, colours: ScalarMappable, label: str, extend: str) -> None:
     """On a sheet the layout will place the bar; elsewhere it takes its room from the panel."""
     figure = panel.ax.figure
     place: dict[str, Any] = {"ax": panel.ax, "pad": 0.02, "aspect": 28, "fraction": 0.18}
     if isinstance(figure, Sheet) and panel.ax.get_subplotspec() is None:
         place = {"cax": figure.add_axes((0, 0, 1, 1))}
-    # A scale of its own keeps the bar at full strength beside a heatmap that fades.
-    scale = ScalarMappable(colours.norm, colours.cmap)
-    panel.bar = colours.colorbar = figure.colorbar(scale, label=label, extend=extend, **place)
-    ticks.set_ticks(panel.bar.ax.yaxis, most=5)
+    # A mappable of its own keeps the bar at full strength beside a heatmap that fades.
+    full = ScalarMappable(colours.norm, colours.cmap)
+    panel.bar = colours.colorbar = figure.colorbar(full, label=label, extend=extend, **place)
+    ticks.set_ticks(panel.bar.ax.yaxis, Ruler(scale), most=5)
     record.ledger(panel.ax).options["colour bar"] = label
 
 
