@@ -29,7 +29,7 @@ class Layers:
 
     @property
     def need_sigma_t(self) -> bool:
-        banded = self.band is not None and BANDS[self.band].needs_sigma_t
+        banded = self.band in BANDS and BANDS[self.band].needs_sigma_t
         return bool(self.density or banded or self.quantiles or self.hdr or self.modes)
 
     @property

@@ -76,7 +76,7 @@ def criterion_figure(fits: Sequence[Fit], **look: Any) -> Figure:
         reasons: Key = {}
         for panel, (name, predictor) in zip(panels, slots, strict=True):
             curves = {f: c.curves[predictor] for f, c in criteria.items() if c.name == name}
-            is_error = "error" in name  # the other criteria are logarithms already
+            is_error = criteria[next(iter(curves))].is_error
             if len({fit.sample.group for fit in curves}) > 1:
                 curves = {fit: _from_minimum(curve, is_error) for fit, curve in curves.items()}
                 name += "\n÷ its minimum" if is_error else "\nabove its minimum"

@@ -53,7 +53,7 @@ def plot(
     facets = _facets(listed, ax) if facet else [listed]
     band = style_of(options).band if band is None else band
     if (
-        level is not None
+        level not in (None, 0.95)
         and _shares("level", level)
         and (band == "none" or not band_named(band).takes_level)
     ):
@@ -84,6 +84,17 @@ def plot(
         _fill(scene, panels, facets, columns, options, facet)
         arrange(sheet, panels, columns, scene.keys, options)
     return sheet
+
+
+def shows_sigma_t(fits: Sequence[Fit], **options: Any) -> bool:
+    """Whether σₜ would make any difference to `plot(fits, **options)`."""
+    alone = len(fits) == (len({fit.sample.group for fit in fits}) if options.get("facet") else 1)
+    layers = {name: options[name] for name in ("quantiles", "hdr", "modes") if name in options}
+    density = alone and options.get("density", True)
+    return (
+        options.get("style") == "book"
+        or Layers(options.get("band"), density=density, **layers).need_sigma_t
+    )
 
 
 def _facets(fits: list[Fit], ax: Axes | None) -> list[list[Fit]]:
