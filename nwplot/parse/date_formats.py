@@ -32,7 +32,10 @@ _FIELDS = {
     **dict.fromkeys("bB", "|".join(word for word in _WORDS if _WORDS[word] in ("%b", "%B"))),
     **dict.fromkeys("aA", "|".join(word for word in _WORDS if _WORDS[word] in ("%a", "%A"))),
     **dict.fromkeys("zZ", "|".join([_OFFSET, *ZONES, r"[a-z]+(?:/[-a-z_]+)+"])),
-    **{"y": "99", "j": "9{1,3}", "f": "9+", "p": "[ap]m"},
+    "y": "99",
+    "j": "9{1,3}",
+    "f": "9+",
+    "p": "[ap]m",
 }
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%X": "%H:%M:%S", "%R": "%H:%M", "%e": "%d"}
 _SHORTHANDS |= {"%D": "%m/%d/%y", "%x": "%m/%d/%y", "%c": "%a %b %d %H:%M:%S %Y"}
