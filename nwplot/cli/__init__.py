@@ -1,7 +1,4 @@
-"""The command line, the only layer that prints or exits.
-
-The commands' modules import numpy and matplotlib when they run, so that help needs neither.
-"""
+"""The command line, the only layer that prints or exits."""
 
 from collections.abc import Sequence
 from typing import NoReturn
@@ -9,7 +6,8 @@ from typing import NoReturn
 import click
 
 from nwplot import __version__
-from nwplot.cli import bandwidth, console, fig, fit, plot, process, surface
+from nwplot.cli import console, process
+from nwplot.cli.commands import bandwidth, fig, fit, plot, surface
 
 _EXAMPLES = """\b
 Examples:
@@ -28,14 +26,16 @@ Examples:
     epilog=_EXAMPLES,
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
-def commands() -> None:
+def program() -> None:
     """Kernel regression: a CSV in, a figure or a table out."""
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """Carry out one command line and return its exit status."""
     try:
-        return int(commands.main(arguments, "nwplot", standalone_mode=False) or 0)
+        # On Windows click would expand ~, $ and * even in a title or a column's name.
+        status = program.main(arguments, "nwplot", standalone_mode=False, windows_expand_args=False)
+        return int(status or 0)
     except Exception as error:
         return console.explain(error)
 

@@ -2,42 +2,41 @@
 
 import logging
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import BinaryIO
 
 import click
 
 from nwplot import progress
+from nwplot.baseline.failure import CheckFailed
 from nwplot.errors import NwplotError
 
+STDOUT, STDERR = 1, 2
 CHECK_FAILED = 1
 BAD_INPUT = 2
 INTERNAL_FAULT = 70
 
 # Names and cells from a file must not be able to steer the terminal.
 _ESCAPED = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
-# The library's errors name its keyword arguments, which are options here.
-_KEYWORD = re.compile(
-    r"(?:^|(?<=; set ))(?=([xt]lim|size|dpi|cmap|style) (must|has no effect|within))"
-)
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
-class CheckFailed(Exception):
-    """The command ran, and what it was to verify does not hold."""
+def standard_stream(descriptor: int) -> BinaryIO:
+    """Takes UTF-8, also on a Windows console, and reports a failed write at once, not at exit."""
+    return open(descriptor, "wb", closefd=False)
 
 
 def say(message: str) -> None:
     """One message, in UTF-8 whatever the locale. With nowhere to say it, the work goes on."""
     if sys.stderr is None:  # closed from the start, so its descriptor may now be an output's
         return
-    over_bar = "\r\x1b[K" if os.isatty(2) and "tqdm" in sys.modules else ""
+    over_bar = "\r\x1b[K" if os.isatty(STDERR) and "tqdm" in sys.modules else ""
     line = f"{over_bar}nwplot: {message.translate(_ESCAPED)}\n"
-    with suppress(OSError):
-        os.write(2, line.encode(errors="backslashreplace"))
+    with suppress(OSError), standard_stream(STDERR) as stream:
+        stream.write(line.encode(errors="backslashreplace"))
 
 
 def explain(error: Exception) -> int:
@@ -62,7 +61,7 @@ def explain(error: Exception) -> int:
         case OSError():
             message = f"{error.filename or 'input or output'}: {error.strerror or error}"
         case NwplotError():
-            message = _KEYWORD.sub("--", message)
+            pass
         case _ if sys.flags.dev_mode:
             raise error
         case _:
@@ -110,6 +109,6 @@ def reporting(quiet: bool) -> Iterator[None]:
         progress.log.setLevel(logging.INFO)
         undo.callback(logging.root.removeHandler, notes)
         logging.root.addHandler(notes)
-        if not quiet and os.isatty(2):
+        if not quiet and os.isatty(STDERR):
             undo.callback(progress.display.reset, progress.display.set(_progress_bar))
         yield

@@ -1,16 +1,18 @@
 """Where results go: standard output or a file, vetted before the work starts."""
 
+import errno
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from nwplot.cli.console import STDERR, STDOUT, standard_stream
 from nwplot.cli.process import unwinding_on_stop
 from nwplot.errors import NwplotError
 from nwplot.io.files import atomic_output
 
-STDOUT, STDERR = 1, 2
 _CLOSED_PIPE = 141  # as a shell reports a program that SIGPIPE ended
 
 
@@ -33,8 +35,13 @@ def keep_inputs(path: Path, *inputs: str | None) -> None:
     for source in filter(None, inputs):
         with suppress(OSError):  # a file that is not there cannot be lost
             read = os.fstat(0) if source == "-" else Path(source).stat()
-            if path.is_file() and os.path.samestat(path.stat(), read):
+            if path.is_file() and _identity(path.stat()) == _identity(read):
                 raise NwplotError(f"{path} is an input of this command; write to another file")
+
+
+def _identity(file: os.stat_result) -> tuple[int, ...]:
+    """Network and FAT disks may give every file the inode 0."""
+    return file.st_dev, file.st_ino, file.st_size, file.st_mtime_ns
 
 
 @contextmanager
@@ -42,15 +49,14 @@ def opened(path: str | int) -> Iterator[BinaryIO]:
     """A standard stream (`-` is stdout), or a file that appears only once it is complete."""
     try:
         if path == "-" or isinstance(path, int):
-            # Unlike sys.stdout, a stream of our own reports a failed write here, not at exit.
-            with open(STDERR if path == STDERR else STDOUT, "wb", closefd=False) as stream:
+            with standard_stream(STDERR if path == STDERR else STDOUT) as stream:
                 yield stream
         else:
             with unwinding_on_stop(), atomic_output(path) as stream:
                 yield stream
-    except BrokenPipeError:
-        raise SystemExit(_CLOSED_PIPE) from None
     except OSError as error:
+        if error.errno == errno.EPIPE or (error.errno, sys.platform) == (errno.EINVAL, "win32"):
+            raise SystemExit(_CLOSED_PIPE) from None
         raise NwplotError(f"cannot write standard output: {error.strerror}") from None
 
 

@@ -1,4 +1,4 @@
-"""Places in x as the user names them: --at, --at-file, --grid, --hold and --xlim."""
+"""The points at which `fit` evaluates: --at, --at-file and --grid."""
 
 from collections.abc import Sequence
 
@@ -17,10 +17,10 @@ _SECONDS_A_DAY = 86_400
 
 def choose(
     samples: Sequence[Sample],
-    at: Sequence[str],
-    at_file: str | None,
-    grid: int | None,
     dialect: Dialect,
+    at: Sequence[str] = (),
+    at_file: str | None = None,
+    grid: int | None = None,
 ) -> dict[Sample, Floats]:
     """Each sample's evaluation points, as (M, p)."""
     if "data" in at:
@@ -82,21 +82,3 @@ def _grid(sample: Sample, steps: int) -> Floats:
             axis[1:-1] = np.round(axis[1:-1] * _SECONDS_A_DAY) / _SECONDS_A_DAY
         axes.append(axis)
     return np.stack(np.meshgrid(*axes, indexing="ij", copy=False), -1).reshape(-1, len(axes))
-
-
-def held(hold: Sequence[tuple[str, str]], sample: Sample, dialect: Dialect) -> dict[str, float]:
-    """The values of --hold, by the predictors' own names."""
-    further = {name.strip().casefold(): name for name in sample.x_names[2:]}
-    if hold and not further:
-        raise NwplotError("--hold has no effect with two predictors; name a third one after -x")
-    values = {}
-    for column, text in hold:
-        name = column if column in further.values() else further.get(column.strip().casefold())
-        if name is None:
-            raise NwplotError(f"--hold {column}: only {', '.join(further.values())} can be held")
-        if name in values:
-            raise NwplotError(f"--hold names {name} twice; keep one")
-        values[name] = value_of(
-            text, sample.x_is_time[sample.x_names.index(name)], dialect, "--hold"
-        )
-    return values

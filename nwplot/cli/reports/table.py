@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.cli.options import refuse
-from nwplot.cli.values import Typed
+from nwplot.cli.options import Typed
+from nwplot.cli.parser import refuse
 from nwplot.errors import NwplotError
 from nwplot.progress import progress
 from nwplot.sample import Sample
@@ -27,18 +27,18 @@ _MIDNIGHT = "00:00:00.000000"
 class Extras:
     """The columns that appear on request."""
 
-    bands: Sequence[str]
-    level: float
-    quantiles: Sequence[Typed]
-    density: Sequence[Typed]
-    slope: bool
-    hdr: Sequence[Typed]
-    modes: bool
+    band: Sequence[str] = ()
+    level: float = 0.95
+    quantiles: Sequence[Typed] = ()
+    density: Sequence[Typed] = ()
+    slope: bool = False
+    hdr: Sequence[Typed] = ()
+    modes: bool = False
 
     def __post_init__(self) -> None:
-        if not self.bands:
+        if not self.band:
             refuse("level", because="without --band")
-        if {"ci", "simultaneous"} <= set(self.bands):
+        if {"ci", "simultaneous"} <= set(self.band):
             raise NwplotError("--band ci and simultaneous fill the same columns; give one of them")
         for name in ("quantiles", "density", "hdr"):
             if len(set(getattr(self, name))) < len(getattr(self, name)):
@@ -94,10 +94,10 @@ def _results(fit: Fit, points: Floats, extras: Extras) -> Named:
     sd = fit.sd(at)  # first, because its pass over the data also yields the mean
     columns += [("mean", fit.mean(at)), ("sd", sd)]
     columns += [*_bounds("", fit.spread(at)), ("support", fit.support(at))]
-    if "prediction" in extras.bands:
+    if "prediction" in extras.band:
         columns += _bounds("pi_", fit.prediction(at, extras.level))
-    if {"ci", "simultaneous"} & set(extras.bands):
-        columns += _bounds("ci_", fit.confidence(at, extras.level, "simultaneous" in extras.bands))
+    if {"ci", "simultaneous"} & set(extras.band):
+        columns += _bounds("ci_", fit.confidence(at, extras.level, "simultaneous" in extras.band))
     if extras.quantiles:
         columns += _per_value("q", extras.quantiles, fit.quantile(at, extras.quantiles))
     if extras.density:

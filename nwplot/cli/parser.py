@@ -1,12 +1,19 @@
-"""Options that take several values after one flag, which click lacks."""
+"""From the words of a command line to keywords. A flag may take several values, unlike in click."""
 
 import os
 import re
+import shlex
+from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from nwplot import errors
 from nwplot.cli.console import reporting
+
+Keywords = dict[str, Any]  # the options that the user gave, and no others
 
 _FLAG = re.compile(r"-(?![\d.]|inf$).+")
 _NUMBERS = re.compile(r"[-+\d.,e]*\d\.?")
@@ -14,22 +21,61 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".gz", ".xlsx", ".xls"
 
 
 class Command(click.Command):
-    """A command with an optional CSV, list options and `-q`."""
+    """Calls its function with a dictionary of keywords for each bundle of options."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.params.append(
-            click.Option(["-q", "--quiet"], is_flag=True, help="No notes or progress.")
-        )
+    def __init__(
+        self, function: Callable[..., None], examples: str, **bundles: Sequence[click.Parameter]
+    ) -> None:
+        quiet = click.Option(["-q", "--quiet"], is_flag=True, help="No notes or progress.")
+        params = [*chain(*bundles.values()), quiet]
+        epilog = f"\b\nExamples:{examples}"
+        super().__init__(function.__name__, params=params, help=function.__doc__, epilog=epilog)
+        self._function, self._bundles = function, bundles
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if ctx.resilient_parsing:  # shell completion, on a line that is not finished
             return super().parse_args(ctx, args)
         return super().parse_args(ctx, _one_value_per_flag(ctx, args))
 
-    def invoke(self, ctx: click.Context) -> Any:
-        with reporting(ctx.params.pop("quiet")):
-            return super().invoke(ctx)
+    def invoke(self, ctx: click.Context) -> None:
+        keywords = {
+            bundle: {name: ctx.params[name] for name in given(*params)}
+            for bundle, params in self._bundles.items()
+        }
+        token = errors.spelling.set(self._as_flag)
+        try:
+            with reporting(ctx.params["quiet"]):
+                self._function(**keywords)
+        finally:
+            errors.spelling.reset(token)
+
+    def _as_flag(self, keyword: str, *values: object) -> str:
+        flags = {param.name: param.opts[0] for param in self.params}
+        words = (
+            f"{value:g}" if isinstance(value, float) else shlex.quote(str(value))
+            for value in values
+            if not isinstance(value, bool)
+        )
+        return " ".join([flags.get(keyword, f"--{keyword.replace('_', '-')}"), *words])
+
+
+def command(
+    examples: str, **bundles: Sequence[click.Parameter]
+) -> Callable[[Callable[..., None]], Command]:
+    return lambda function: Command(function, examples, **bundles)
+
+
+def given(*options: click.Parameter | str) -> list[str]:
+    """The names of those options that the user typed."""
+    source = click.get_current_context().get_parameter_source
+    names = (each if isinstance(each, str) else str(each.name) for each in options)
+    return [name for name in names if source(name) is ParameterSource.COMMANDLINE]
+
+
+def refuse(*options: click.Parameter | str, because: str) -> None:
+    """Stop if the user gave one of these options, which would change nothing."""
+    for name in given(*options):
+        raise errors.no_effect(name, because)
 
 
 def _options(command: click.Command, ctx: click.Context) -> dict[str, click.Option]:

@@ -1,0 +1,1 @@
+"""One file for each command. They import numpy and matplotlib only when they run."""

@@ -1,0 +1,45 @@
+import nwplot
+from nwplot.cli import options
+from nwplot.cli.parser import Keywords, command
+
+_EXAMPLES = """
+  nwplot fig --sigma 0.02 0.06 0.1
+  nwplot fig data.csv -x income -t spending -o spending.pdf
+  nwplot fig data.csv --sigma 50 150 --check baseline.png
+"""
+_BUILT_IN_SIGMAS = (0.02, 0.06, 0.1)
+_TIMES_AUTO = (1 / 3, 1, 3)
+
+
+@command(
+    _EXAMPLES,
+    source=(*options.COLUMNS, *options.DIALECT),
+    model=(
+        *options.model("1/3, 1 and 3 times auto; for the built-in data 0.02 0.06 0.1"),
+        options.SIGMA_T,
+    ),
+    look=options.LOOK,
+    to=options.destination("Default: fig.png."),
+)
+def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None:
+    """Draw the kernels and p(t|x), one row per sigma.
+
+    Also prints the integral of p(t|x) over t at 11 values of x, and exits 1 unless each is 1.
+    Without a FILE it draws ten built-in points; - reads standard input.
+    """
+    from nwplot.cli import load
+    from nwplot.cli.delivery import Delivery
+    from nwplot.cli.reports.integrals import Integrals
+
+    delivery = Delivery("fig.png", source, look, to)
+    is_book = look.get("style") == "book"
+    default = ("auto",) if "data" in source else _BUILT_IN_SIGMAS
+    rows = load.fits(
+        source, model, default, predictors=1, round_kernels="always" if is_book else "fixed"
+    )
+    if "data" in source and not model.keys() & {"sigma", "sigma_matrix"}:
+        sigma_t = model.get("sigma_t", "page" if is_book else "auto")
+        rows = [rows[0].with_bandwidth(k * rows[0].sigmas[0], sigma_t) for k in _TIMES_AUTO]
+    figure, integrals = nwplot.fig(rows, **look), Integrals(rows)
+    delivery.send(figure, integrals.lines())
+    integrals.verify()
