@@ -8,9 +8,9 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.baseline.stored import span
 from nwplot.draw.record import Drawn, Series
-from nwplot.times import format_days
+from nwplot.scales import Scale
 
-Windows = Sequence[tuple[float, float]]
+Scales = Mapping[str, Scale]  # of the x axis, by the name of the panel
 
 # Of the axis or colour bar that a value is read on. Above the fit's own error, 1e-7 of t's range.
 TOLERANCE = 1e-6

@@ -11,7 +11,6 @@ from typing import BinaryIO
 import click
 
 from nwplot import progress
-from nwplot.baseline.failure import CheckFailed
 from nwplot.errors import NwplotError
 
 STDOUT, STDERR = 1, 2
@@ -22,6 +21,10 @@ INTERNAL_FAULT = 70
 # Names and cells from a file must not be able to steer the terminal.
 _ESCAPED = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), *range(127, 160))}
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+
+class CheckFailed(Exception):
+    """The command ran, and what it was to verify does not hold."""
 
 
 def standard_stream(descriptor: int) -> BinaryIO:

@@ -1,13 +1,14 @@
 """A figure's way out: the output file and the baseline check."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from nwplot import baseline
-from nwplot.cli.console import STDERR, STDOUT
+from nwplot.cli.console import STDERR, STDOUT, CheckFailed
 from nwplot.cli.output import opened, vet, write_lines
 from nwplot.cli.parser import Keywords, refuse
 from nwplot.cli.process import unwinding_on_stop
@@ -41,7 +42,8 @@ class Delivery:
         if self._update:
             vet(str(path), data)
         else:
-            baseline.load(path)
+            with _failing_the_check():
+                baseline.load(path)
 
     def send(self, figure: Figure, text: Sequence[str] = ()) -> None:
         """Write the figure, print the `text` that goes with it, and check it if asked to."""
@@ -53,11 +55,19 @@ class Delivery:
                 log.info("wrote %s", self._output)
         try:
             if self._baseline is not None:
-                with unwinding_on_stop():
+                with unwinding_on_stop(), _failing_the_check():
                     baseline.check(figure, self._baseline, self._update)
                 log.info("stored %s" if self._update else "the figure matches %s", self._baseline)
         finally:
             write_lines(STDERR if self._output == "-" else STDOUT, text)
+
+
+@contextmanager
+def _failing_the_check() -> Iterator[None]:
+    try:
+        yield
+    except baseline.BaselineMismatch as mismatch:
+        raise CheckFailed(mismatch) from None
 
 
 def _format(output: str) -> Format:

@@ -26,12 +26,12 @@ def vet(path: str, *inputs: str | None) -> None:
         raise NwplotError(f"cannot write {path}: it names a folder; add a file's name")
     # A named pipe's reader would take the rehearsal for the whole output.
     if path != "-" and not Path(path).is_fifo():
-        keep_inputs(Path(path), *inputs)
+        _keep_inputs(Path(path), *inputs)
         with suppress(_Rehearsal), opened(path):
             raise _Rehearsal
 
 
-def keep_inputs(path: Path, *inputs: str | None) -> None:
+def _keep_inputs(path: Path, *inputs: str | None) -> None:
     for source in filter(None, inputs):
         with suppress(OSError):  # a file that is not there cannot be lost
             read = os.fstat(0) if source == "-" else Path(source).stat()

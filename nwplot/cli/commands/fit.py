@@ -9,6 +9,7 @@ from nwplot.cli import options
 from nwplot.cli.options import FILE, choice, number, option
 from nwplot.cli.parser import Keywords, command, refuse
 from nwplot.errors import NwplotError, spelled
+from nwplot.stats.bands.kinds import BANDS
 
 _EXAMPLES = """
   nwplot fit data.csv --at 500 1000 --band prediction
@@ -29,7 +30,7 @@ _WHERE = (
 _COLUMNS = (
     choice(
         "--band",
-        "prediction|ci|simultaneous...",
+        "|".join(name for name, band in BANDS.items() if band.takes_level) + "...",
         "Add pi_lower and pi_upper for a new observation, or ci_lower and ci_upper for the mean.",
     ),
     options.LEVEL,

@@ -1,7 +1,8 @@
 import nwplot
 from nwplot.cli import options
 from nwplot.cli.options import choice, option
-from nwplot.cli.parser import Keywords, command
+from nwplot.cli.parser import Keywords, command, refuse
+from nwplot.stats.bands.kinds import BANDS
 
 _EXAMPLES = """
   nwplot plot data.csv -x income -t spending
@@ -12,7 +13,7 @@ _EXAMPLES = """
 _LAYERS = (
     choice(
         "--band",
-        "prediction|spread|ci|simultaneous|none",
+        "|".join([*BANDS, "none"]),
         "Where a new observation falls (default), the mean +/- 2 sd of p(t|x), or a pointwise or "
         "simultaneous confidence band for the mean.",
     ),
@@ -39,8 +40,11 @@ def plot(source: Keywords, model: Keywords, layers: Keywords, look: Keywords, to
     """
     from nwplot.cli import load
     from nwplot.cli.delivery import Delivery
+    from nwplot.draw.figures.plot import shows_sigma_t
 
     delivery = Delivery("plot.png", source, look, to)
     is_book = look.get("style") == "book"
     fits = load.fits(source, model, predictors=1, round_kernels="always" if is_book else "never")
+    if "density-cv" not in model.get("sigma", ()) and not shows_sigma_t(fits, **layers, **look):
+        refuse("sigma_t", because="without a heatmap, --band spread, --quantiles, --hdr or --modes")
     delivery.send(nwplot.plot(fits, **layers, **look))

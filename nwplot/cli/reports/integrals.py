@@ -7,7 +7,6 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.cli.console import CheckFailed
 from nwplot.stats.fit import Fit
-from nwplot.times import are_times_of_day, format_days, format_duration
 
 _PLACES = 11
 _TOLERANCE = 1e-6
@@ -16,10 +15,9 @@ _TOLERANCE = 1e-6
 class Integrals:
     def __init__(self, fits: Sequence[Fit]) -> None:
         sample = fits[0].sample
-        low, high = sample.x_limits[0]
-        at = np.linspace(low, high, _PLACES)
-        is_time = sample.x_is_time[0]
-        self._places = format_days(at, are_times_of_day(at)).tolist() if is_time else _spell(at)
+        [scale], at = sample.x_scales, sample.x_scales[0].grid(*sample.x_limits[0], _PLACES)
+        cells = scale.printer(at)(at)
+        self._places = _spell(at) if cells.dtype.kind == "f" else cells.tolist()
         self._rows = [(_header(fit), fit.integral(at)) for fit in fits]
 
     def lines(self) -> list[str]:
@@ -40,8 +38,8 @@ class Integrals:
 
 
 def _header(fit: Fit) -> str:
-    sigma, is_time = float(fit.sigmas[0]), fit.sample.x_is_time[0]
-    header = f"sigma={format_duration(sigma)}" if is_time else f"sigma={sigma:g}"
+    sigma = float(fit.sigmas[0])
+    header = f"sigma={fit.sample.x_scales[0].format_width(sigma, 6)}"
     return header if fit.sigma_t == sigma else f"{header} sigma_t={fit.sigma_t:g}"
 
 

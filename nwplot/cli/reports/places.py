@@ -8,11 +8,9 @@ from nwplot import limits
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.io.dialect import Dialect
-from nwplot.io.values import parse_value
 from nwplot.sample import Sample
 
 _DEFAULT_STEPS = 200
-_SECONDS_A_DAY = 86_400
 
 
 def choose(
@@ -29,7 +27,7 @@ def choose(
         places = {sample: sample.x for sample in samples}
         limits.POINTS.check(sum(map(len, samples)), "--at data")
     elif at:
-        places = dict.fromkeys(samples, np.array([_point(x, samples[0], dialect) for x in at]))
+        places = dict.fromkeys(samples, np.array([_point(x, samples[0]) for x in at]))
     elif at_file is not None:
         from nwplot.io.samples import read_points
 
@@ -40,25 +38,17 @@ def choose(
     return places
 
 
-def value_of(text: str, is_time: bool, dialect: Dialect, flag: str) -> float:
-    try:
-        return parse_value(text, is_time, dialect)
-    except NwplotError as error:
-        raise NwplotError(f"{flag}: {error}") from None
-
-
-def _point(text: str, sample: Sample, dialect: Dialect) -> list[float]:
-    comma_is_part_of_value = sample.x_is_time == (True,) or dialect.decimal == ","
-    parts = [text] if sample.predictors == 1 and comma_is_part_of_value else text.split(",")
+def _point(text: str, sample: Sample) -> list[float]:
+    # With one predictor, a comma may be part of a date or a number.
+    parts = text.split(",") if sample.predictors > 1 else [text]
     if len(parts) != sample.predictors:
-        remedy = (
-            "there is one predictor; separate points with spaces"
-            if sample.predictors == 1
-            else f"a point needs {sample.predictors} values; write it as {','.join(sample.x_names)}"
-        )
-        raise NwplotError(f"--at {text}: {remedy}")
-    pairs = zip(parts, sample.x_is_time, strict=True)
-    return [value_of(part, is_time, dialect, "--at") for part, is_time in pairs]
+        names = ",".join(sample.x_names)
+        raise NwplotError(f"--at {text}: a point needs {sample.predictors} values: {names}")
+    try:
+        return [scale.parse(part) for part, scale in zip(parts, sample.x_scales, strict=True)]
+    except NwplotError as error:
+        remedy = "; separate points with spaces" if "," in parts[0] else ""
+        raise NwplotError(f"--at: {error}{remedy}") from None
 
 
 def _steps(grid: int | None, predictors: int, groups: int) -> int:
@@ -75,10 +65,8 @@ def _steps(grid: int | None, predictors: int, groups: int) -> int:
 
 def _grid(sample: Sample, steps: int) -> Floats:
     """Even steps across the sample's range; the last predictor varies fastest."""
-    axes = []
-    for (low, high), is_time in zip(sample.x_limits, sample.x_is_time, strict=True):
-        axis = np.linspace(low, high, steps if high > low else 1)
-        if is_time and (high - low) * _SECONDS_A_DAY > 60 * steps:
-            axis[1:-1] = np.round(axis[1:-1] * _SECONDS_A_DAY) / _SECONDS_A_DAY
-        axes.append(axis)
+    axes = [
+        scale.grid(low, high, steps if high > low else 1)
+        for (low, high), scale in zip(sample.x_limits, sample.x_scales, strict=True)
+    ]
     return np.stack(np.meshgrid(*axes, indexing="ij", copy=False), -1).reshape(-1, len(axes))

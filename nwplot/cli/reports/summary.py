@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from nwplot.stats.fit import Fit
-from nwplot.times import format_duration
 
 
 def as_json(fits: Sequence[Fit]) -> list[str]:
@@ -47,10 +46,7 @@ def _facts(fit: Fit) -> dict[str, object]:
 def _rows(fit: Fit) -> list[tuple[str, str]]:
     """Labels and values; each width is spelled as its option takes it."""
     sample = fit.sample
-    widths = [
-        format_duration(sigma) if is_time else f"{sigma:g}"
-        for sigma, is_time in zip(fit.sigmas, sample.x_is_time, strict=True)
-    ]
+    widths = (s.format_width(w, 6) for s, w in zip(sample.x_scales, fit.sigmas, strict=True))
     rows = [] if sample.group is None else [("group", f"{sample.group_name} = {sample.group}")]
     rows += [
         ("data", f"{sample.t_name} against {', '.join(sample.x_names)}, {len(sample):,} rows"),

@@ -13,14 +13,13 @@ from nwplot.cli.parser import refuse
 from nwplot.errors import NwplotError
 from nwplot.progress import progress
 from nwplot.sample import Sample
+from nwplot.scales.plain import Printer
+from nwplot.stats.bands.kinds import BANDS
 from nwplot.stats.fit import Fit
-from nwplot.times import are_times_of_day, format_days
 
 Named = list[tuple[str, Any]]
 
 _CELLS_A_CHUNK = 2_000_000
-_EPOCH = "1970-01-01T"
-_MIDNIGHT = "00:00:00.000000"
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,8 @@ class Extras:
     def __post_init__(self) -> None:
         if not self.band:
             refuse("level", because="without --band")
-        if {"ci", "simultaneous"} <= set(self.band):
-            raise NwplotError("--band ci and simultaneous fill the same columns; give one of them")
+        if len({BANDS[name].prefix for name in self.band}) < len(set(self.band)):
+            raise NwplotError(f"--band {' '.join(self.band)} would fill the same columns twice")
         for name in ("quantiles", "density", "hdr"):
             if len(set(getattr(self, name))) < len(getattr(self, name)):
                 raise NwplotError(f"--{name} repeats a value; give each once")
@@ -50,40 +49,25 @@ def chunks(
 ) -> Generator[Named, None, None]:
     width = 8 + 2 * fits[0].sample.predictors + len(extras.quantiles) + len(extras.density)
     rows = max(1, _CELLS_A_CHUNK // width)
-    blocks = {
-        sample: [at[start : start + rows] for start in range(0, len(at), rows)]
-        for sample, at in places.items()
-    }
-    patterns = [_date_pattern(blocks, axis) for axis in range(fits[0].sample.predictors)]
+    printers = [
+        scale.printer(np.concatenate([at[:, axis] for at in places.values()] + ends))
+        for axis, scale in enumerate(fits[0].sample.x_scales)
+        for ends in [[sample.x_limits[axis] for sample in places]]
+    ]
     for fit in fits:
         _ = fit.sigma_t  # a rule that cannot work fails before any row is out
     with progress("fitting", sum(len(places[fit.sample]) for fit in fits)) as advance:
         for fit in fits:
-            for at in blocks[fit.sample]:
-                yield _unique(_places(fit.sample, at, patterns), _results(fit, at, extras))
+            for start in range(0, len(places[fit.sample]), rows):
+                at = places[fit.sample][start : start + rows]
+                yield _unique(_places(fit.sample, at, printers), _results(fit, at, extras))
                 advance(len(at))
 
 
-def _date_pattern(blocks: Mapping[Sample, list[Floats]], axis: int) -> str:
-    """Day 0, spelled as the predictor's most precise date needs ("" for numbers)."""
-    if not next(iter(blocks)).x_is_time[axis]:
-        return ""
-    parts = [at[:, axis] for of_sample in blocks.values() for at in of_sample]
-    clock = all(map(are_times_of_day, [*(sample.x_limits[axis] for sample in blocks), *parts]))
-    width = max(len(format_days(part, clock)[0]) for part in parts)
-    return (_MIDNIGHT if clock else _EPOCH + _MIDNIGHT)[:width]
-
-
-def _places(sample: Sample, at: Floats, date_patterns: Sequence[str]) -> Named:
-    columns: Named = []
-    if sample.group_name is not None:
-        columns.append((sample.group_name, [sample.group] * len(at)))
-    for name, x, pattern in zip(sample.x_names, at.T, date_patterns, strict=True):
-        if pattern:  # one spelling all the way down, or other programs fail to read the dates
-            dates = format_days(x, clock=_MIDNIGHT.startswith(pattern))
-            x = np.strings.add(dates, pattern[len(dates[0]) :])
-        columns.append((name, x))
-    return columns
+def _places(sample: Sample, at: Floats, printers: Sequence[Printer]) -> Named:
+    group = [] if sample.group_name is None else [(sample.group_name, [sample.group] * len(at))]
+    cells = [printer(x) for printer, x in zip(printers, at.T, strict=True)]
+    return [*group, *zip(sample.x_names, cells, strict=True)]
 
 
 def _results(fit: Fit, points: Floats, extras: Extras) -> Named:
@@ -94,10 +78,9 @@ def _results(fit: Fit, points: Floats, extras: Extras) -> Named:
     sd = fit.sd(at)  # first, because its pass over the data also yields the mean
     columns += [("mean", fit.mean(at)), ("sd", sd)]
     columns += [*_bounds("", fit.spread(at)), ("support", fit.support(at))]
-    if "prediction" in extras.band:
-        columns += _bounds("pi_", fit.prediction(at, extras.level))
-    if {"ci", "simultaneous"} & set(extras.band):
-        columns += _bounds("ci_", fit.confidence(at, extras.level, "simultaneous" in extras.band))
+    for name, band in BANDS.items():
+        if name in extras.band:
+            columns += _bounds(band.prefix, fit.band(name, at, extras.level))
     if extras.quantiles:
         columns += _per_value("q", extras.quantiles, fit.quantile(at, extras.quantiles))
     if extras.density:
