@@ -7,12 +7,27 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib.util import resolve_name
 
 import pytest
 from support import ROOT, SAMPLE_DATA
 
+from nwplot.cli import run
+
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = ["stats", "io", "draw", "cli"]
+# From the bottom up. A module may import from its own layer and from those below.
+LAYERS = [
+    {"arrays", "errors", "limits", "progress", "__version__"},
+    {"parse"},
+    {"scales"},
+    {"columns", "datasets", "sample"},
+    {"stats"},
+    {"io"},
+    {"api", "sklearn", "Fit", "difference", "fit"},
+    {"draw", "fig", "plot", "surface"},
+    {"baseline", "check", "sweep"},
+    {"cli", "__init__", "__main__"},
+]
 
 
 def blocks(page, language):
@@ -32,11 +47,12 @@ def folder(tmp_path, monkeypatch):
 
 
 @pages_with("console")
-def test_shell_examples_run(page, folder):
-    for command in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.MULTILINE):
-        done = subprocess.run([sys.executable, "-m", *shlex.split(command)], capture_output=True)
-        assert done.returncode == 0, (command, done.stderr)
-        assert b"Warning" not in done.stderr
+@pytest.mark.filterwarnings("error")  # or the command would show a warning as a note, and go on
+def test_shell_examples_run(page, folder, capfd):
+    commands = re.findall(r"^\$ nwplot (.*)", "".join(blocks(page, "console")), re.MULTILINE)
+    assert commands
+    for command in commands:
+        assert run(shlex.split(command)) == 0, (command, capfd.readouterr().err)
 
 
 @pages_with("python")
@@ -61,12 +77,41 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_imports_point_down():
-    def rank(parts):
-        return LAYERS.index(parts[1]) if len(parts) > 1 and parts[1] in LAYERS else -1
+def layer(name):
+    """The package's own `import nwplot` reaches everything, so it counts as the top."""
+    part = [*name.split("."), "__init__"][1]
+    [rank] = [rank for rank, parts in enumerate(LAYERS) if part in parts]
+    return rank
 
-    entry_points = {ROOT / "nwplot" / "__init__.py", ROOT / "nwplot" / "__main__.py"}
-    for path in set((ROOT / "nwplot").rglob("*.py")) - entry_points:
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("nwplot"):
-                assert rank(node.module.split(".")) <= rank(path.relative_to(ROOT).parts), path
+
+def upward_imports(module, source):
+    names = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            names += [f"{origin}.{alias.name}" for alias in node.names]
+    return [n for n in names if n.split(".")[0] == "nwplot" and layer(n) > layer(module)]
+
+
+def test_imports_point_down():
+    for path in (ROOT / "nwplot").rglob("*.py"):
+        module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        assert upward_imports(module, path.read_text(encoding="utf-8")) == [], module
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import nwplot",
+        "import nwplot.cli.load",
+        "from nwplot import draw",
+        "from nwplot import plot",
+        "from ..io import read",
+        "from .. import io",
+        "def later():\n    from nwplot.draw.record import note",
+    ],
+)
+def test_the_import_check_sees_every_spelling(line):
+    assert upward_imports("nwplot.stats.local", line)

@@ -3,11 +3,10 @@
 from io import BytesIO
 from pathlib import Path
 
-from matplotlib.dates import DateLocator
 from matplotlib.figure import Figure
 
 from nwplot.baseline import picture, stored
-from nwplot.baseline.compare import Windows, changes
+from nwplot.baseline.compare import changes
 from nwplot.draw.page.figure import render
 from nwplot.draw.record import Drawn, drawn
 from nwplot.errors import NwplotError
@@ -30,7 +29,7 @@ def check(figure: Figure, baseline: str | Path, update: bool = False) -> None:
     path = baseline_path(baseline)
     if update:
         _write(path, render(figure, "png", stored.encode(drawn(figure))))
-    elif found := changes(load(path), drawn(figure), _date_windows(figure)):
+    elif found := changes(load(path), drawn(figure)):
         raise BaselineMismatch(_report(figure, path, found))
     picture.discard(diff_path(path))
 
@@ -49,12 +48,6 @@ def load(baseline: Path) -> Drawn:
     if not baseline.exists():
         raise BaselineMismatch(f"there is no baseline {baseline}; {stored.HOW_TO_STORE}")
     return stored.read(baseline)
-
-
-def _date_windows(figure: Figure) -> Windows:
-    return [
-        ax.get_xlim() for ax in figure.axes if isinstance(ax.xaxis.get_major_locator(), DateLocator)
-    ]
 
 
 def _write(path: Path, content: bytes) -> None:

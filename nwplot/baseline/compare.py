@@ -1,6 +1,6 @@
 """The differences between two records, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,6 @@ from nwplot.arrays import Floats
 from nwplot.baseline.stored import span
 from nwplot.draw.record import Drawn, Series
 from nwplot.scales import Scale
-
-Scales = Mapping[str, Scale]  # of the x axis, by the name of the panel
 
 # Of the axis or colour bar that a value is read on. Above the fit's own error, 1e-7 of t's range.
 TOLERANCE = 1e-6
@@ -21,15 +19,12 @@ class _Change(NamedTuple):
     words: str
 
 
-def changes(before: Drawn, after: Drawn, dated: Windows = ()) -> list[str]:
-    """Labels and options, then layers that came or went, then the rest from the largest down.
-
-    An x inside one of the windows `dated` is given as a date.
-    """
+def changes(before: Drawn, after: Drawn) -> list[str]:
+    """Labels and options, then layers that came or went, then the rest from the largest down."""
     found = [
         _Change(change.size, f"{name} {change.words}")
         for name in {**before.series, **after.series}
-        if (change := _change(before.series.get(name), after.series.get(name), dated))
+        if (change := _change(before.series.get(name), after.series.get(name)))
     ]
     # One changed window rescales every layer in it, which is only news if nothing else changed.
     found = [change for change in found if change.size] or found
@@ -47,12 +42,12 @@ def _text_changes(before: dict[str, str], after: dict[str, str]) -> Iterator[str
             yield f"{name} was {before[name]!r} and is now {after[name]!r}"
 
 
-def _change(old: Series | None, new: Series | None, dated: Windows) -> _Change | None:
+def _change(old: Series | None, new: Series | None) -> _Change | None:
     if old is None or new is None:
         return _Change(np.inf, "appeared" if old is None else "disappeared")
     if old.values.shape != new.values.shape:
         return _Change(np.inf, f"went from {old.values.size} to {new.values.size} values")
-    found = [*_value_changes(old, new, dated), *_place_changes(old.x, new.x)]
+    found = [*_value_changes(old, new), *_place_changes(old.x, new.x)]
     if abs(new.scale - old.scale) > TOLERANCE * old.scale + _last_bits(new.values):
         found.append(_Change(0, f"changed scale {_step(old.scale, new.scale)}"))
     return max(found, default=None)
@@ -72,17 +67,17 @@ def _largest_move(old: Floats, new: Floats, scale: float) -> tuple[int, float] |
     return int(moves.argmax()), float(moves.max()) / scale if scale else 1.0
 
 
-def _value_changes(old: Series, new: Series, dated: Windows) -> Iterator[_Change]:
+def _value_changes(old: Series, new: Series) -> Iterator[_Change]:
     flipped = np.isfinite(old.values) != np.isfinite(new.values)
     if flipped.any():
         index = int(flipped.argmax())
         now = "visible" if np.isfinite(new.values.flat[index]) else "blank"
-        yield _Change(float(flipped.mean()), f"became {now}{_where(new, index, dated)}")
+        yield _Change(float(flipped.mean()), f"became {now}{_where(new, index)}")
     if move := _largest_move(old.values, new.values, old.scale):
         index, share = move
         step = _step(old.values.flat[index], new.values.flat[index])
         yield _Change(
-            share, f"changed by {share * 100:.2g}% of its scale{_where(new, index, dated)}: {step}"
+            share, f"changed by {share * 100:.2g}% of its scale{_where(new, index)}: {step}"
         )
 
 
@@ -95,13 +90,13 @@ def _place_changes(old: Floats | None, new: Floats | None) -> Iterator[_Change]:
         yield _Change(share, f"moved along x: {_step(old[index], new[index])}")
 
 
-def _where(series: Series, index: int, dated: Windows) -> str:
+def _where(series: Series, index: int) -> str:
     if series.x is None:
         return ""
     x = series.x[np.unravel_index(index, series.values.shape)[0]]
-    if any(low <= x <= high for low, high in dated):
-        unit = 1 if span(series.x) > 300 else 86_400  # to the day, or to the second
-        return f" at {format_days(np.round([x * unit]) / unit)[0]}"
+    if series.x_scale != Scale():
+        step = 1 if span(series.x) > 300 else 1 / 86_400  # dates to the day, or to the second
+        return f" at {series.x_scale.format(series.x_scale.inverse(np.round(x / step) * step))}"
     return f" at x = {x:.{_digits(x, span(series.x) / 10)}g}"
 
 

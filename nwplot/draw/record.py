@@ -1,7 +1,7 @@
 """What a figure shows, as numbers and words that outlast matplotlib's versions, fonts and dpi."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from matplotlib.legend import Legend
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
+from nwplot.scales import Scale
 
 _COARSE_SHAPE = (40, 20)
 
@@ -21,6 +22,7 @@ class Series:
     values: Floats  # any shape; NaN where nothing is drawn
     scale: float  # the span of the axis or colour bar that the values are read on
     x: Floats | None = None  # where along the x axis each entry of the first dimension is
+    x_scale: Scale = field(default_factory=Scale)  # for spelling x in a report; it is not stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,10 +113,11 @@ def _series(ax: Axes) -> Iterator[tuple[str, Series]]:
     for axis, called in _axis_names(ax):
         window = np.array(getattr(ax, f"get_{axis}lim")(), dtype=float)
         yield f"{called} window", Series(window, float(np.ptp(window)))
+    x_scale = getattr(ax.xaxis.get_major_locator(), "scale", Scale())
     showing = {id(artist) for artist in ax.get_children() if artist.get_visible()}
     for name, (artist, series) in ledger(ax).layers.items():
         if id(artist) in showing:
-            yield name, series()
+            yield name, replace(series(), x_scale=x_scale)
 
 
 def _axis_names(ax: Axes) -> Iterator[tuple[str, str]]:

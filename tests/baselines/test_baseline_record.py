@@ -14,6 +14,7 @@ from nwplot import NwplotError
 from nwplot.baseline import stored
 from nwplot.baseline.compare import changes
 from nwplot.draw.record import Drawn, Series
+from nwplot.scales import TimeScale
 
 FROZEN = Path(__file__).with_name("version-1.png")
 X = np.array([0, 0.5, 1])
@@ -77,7 +78,8 @@ def test_changes_in_words(after, words):
 
 def test_places_on_a_date_axis_are_dates():
     days = np.array([0, 365.2, 730])
-    [words] = changes(curve([1, 2, 3], x=days), curve([1, 0, 3], x=days), dated=[(-9, 739)])
+    after = Drawn({}, {"mean": Series(np.array([1.0, 0, 3]), 4.0, days, TimeScale())})
+    [words] = changes(curve([1, 2, 3], x=days), after)
     assert "at 1971-01-01:" in words
 
 

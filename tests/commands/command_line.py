@@ -36,8 +36,9 @@ class Result(NamedTuple):
         assert (self.status, self.stdout) == (2, b""), self.err
         error = self.err[self.err.index("nwplot: error: ") :]
         assert len(error.splitlines()) <= 2, error
+        cause = error.removeprefix("nwplot: error: ").partition("\nSee `nwplot")[0]
         for word in words:
-            assert word in error
+            assert word in cause
 
 
 def start(line, env=None, **settings):

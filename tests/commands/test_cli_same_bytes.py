@@ -1,7 +1,10 @@
 """The same command writes the same bytes anywhere, and they say nothing about where."""
 
+import os
 import re
 import socket
+import subprocess
+import sys
 from io import BytesIO
 
 import pytest
@@ -27,7 +30,6 @@ no.such.key: 1
 """
 ELSEWHERE = {
     "TZ": "Pacific/Auckland",
-    "LC_ALL": "de_DE.UTF-8",
     "OPENBLAS_NUM_THREADS": "2",
     "PYTHONHASHSEED": "5",
     "SOURCE_DATE_EPOCH": "1000000000",
@@ -52,6 +54,24 @@ def test_same_bytes_in_any_surroundings(line, folder):
     assert (there.out, there.err) == (here.out, here.err)
     [image] = folder.glob("out.*")
     assert (other / image.name).read_bytes() == image.read_bytes()
+
+
+def test_the_users_locale_is_never_adopted(folder):
+    """Few machines have a locale with other month names, so ask which one is in force."""
+    (folder / "matplotlibrc").write_text("axes.formatter.use_locale: True")
+    report = """
+import atexit, locale, pathlib
+atexit.register(lambda: pathlib.Path("in-force").write_text(locale.setlocale(locale.LC_TIME)))
+"""
+
+    def in_force_after(code):
+        command = [sys.executable, "-c", report + code, "plot", "--sigma=1", "--dpi=20"]
+        environment = os.environ | {"LC_ALL": "C.UTF-8"}
+        subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, check=True)
+        return (folder / "in-force").read_text()
+
+    assert in_force_after("import matplotlib") != "C"
+    assert in_force_after("from nwplot.cli import main; main()") == "C"
 
 
 def test_png_metadata_is_only_the_resolution(cli):

@@ -9,11 +9,11 @@ import pytest
 from support import ROOT
 
 import nwplot
-from nwplot.cli import commands
+from nwplot.cli import program
 from nwplot.stats.fit import Fit
 
 REFUSALS = {
-    "plto": "plot",
+    "plto": "No such command 'plto'",
     "fit --sigam 1": "--sigma",
     "fit --sigma": "--sigma needs a value",
     "fit -o --slope": "-o needs a value",
@@ -38,7 +38,7 @@ REFUSALS = {
     "fit data/nile.csv data/engel.csv": "one CSV",
     "fit data/nile.csv -x month -t volume": "month",
     "fit data/grid.csv --sigma 0.1 --at 0.5": "2 values",
-    "fit data/grid.csv --sigma 1,2,3": "3",
+    "fit data/grid.csv --sigma 1,2,3": "3 values for 2",
     "fit data/grid.csv --sigma-matrix 1,1 1,1": "singular",
     "fit data/grid.csv --sigma-matrix 1,1 1": "square",
     "fig data/grid.csv -x x1 x2": "nwplot surface",
@@ -68,7 +68,7 @@ REFUSALS = {
     "fig --dpi 5000": "100 megapixels",
     "fig nowhere.csv -o missing/fig.png": "folder does not exist",
     "fig nowhere.csv --check missing/fig.png --update": "folder does not exist",
-    "fit nowhere.csv -o data": "data",
+    "fit nowhere.csv -o data": "is a directory",
     "fit nowhere.csv -o data/nile.csv/out.csv": "cannot write",
     "fit --degree 0 --degree 1": "twice",
     "fit data/nile.csv -t year -y volume": "twice",
@@ -178,12 +178,12 @@ def test_version(cli):
     assert cli("--version").out == f"nwplot {nwplot.__version__}\n"
 
 
-@pytest.mark.parametrize("name", commands.commands)
+@pytest.mark.parametrize("name", program.commands)
 def test_command_and_options_are_documented(name, cli):
     page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
     assert f"## {name}\n" in page
     assert f"  nwplot {name} " in cli(f"{name} --help").out
-    for option in commands.commands[name].params:
+    for option in program.commands[name].params:
         if isinstance(option, click.Option):
             for flag in option.opts:
                 assert re.search(f"`{flag}[ `]", page), flag
