@@ -1,5 +1,7 @@
 """Regression checks on figures, which compare what was drawn rather than pixels."""
 
+import os
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
@@ -31,7 +33,9 @@ def check(figure: Figure, baseline: str | Path, update: bool = False) -> None:
         _write(path, render(figure, "png", stored.encode(drawn(figure))))
     elif found := changes(load(path), drawn(figure)):
         raise BaselineMismatch(_report(figure, path, found))
-    picture.discard(diff_path(path))
+    with suppress(OSError):
+        if picture.is_ours(diff_path(path)):
+            diff_path(path).unlink()
 
 
 def baseline_path(baseline: str | Path) -> Path:
@@ -60,6 +64,8 @@ def _report(figure: Figure, path: Path, found: list[str]) -> str:
     if len(found) > _MOST_LINES:
         lines.append(f"and {len(found) - _MOST_LINES} more")
     try:
+        if os.path.lexists(diff_path(path)) and not picture.is_ours(diff_path(path)):
+            raise NwplotError(f"{diff_path(path)} is a file that no check made; move it away")
         _write(diff_path(path), picture.side_by_side(path, BytesIO(render(figure, "png"))))
         where = f"{diff_path(path)} shows before, after and the difference"
     except NwplotError as error:  # a read-only checkout must still hear what changed

@@ -52,13 +52,13 @@ def side_by_side(before: Path, after: BytesIO) -> bytes:
     return file.getvalue()
 
 
-def discard(path: Path) -> None:
-    """Remove the picture of an earlier failure, but no other file of that name."""
-    with suppress(NwplotError, OSError):
-        with open_png(path) as image:
-            is_ours = _MARK in image.info
-        if is_ours:
-            path.unlink()
+def is_ours(path: Path) -> bool:
+    """Whether `path` is the picture of an earlier failure, not some other file of that name."""
+    with suppress(NwplotError):
+        if path.is_file() and not path.is_symlink():
+            with open_png(path) as image:
+                return _MARK in image.info
+    return False
 
 
 def _panel(file: Path | BytesIO) -> Image.Image:

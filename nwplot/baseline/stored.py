@@ -14,15 +14,25 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.baseline.picture import open_png
+from nwplot.draw.appearance import Appearance
 from nwplot.draw.record import Drawn, Series
 from nwplot.errors import NwplotError
 
 KEY = "nwplot-baseline"
-VERSION = 1
+VERSION = 2
 HOW_TO_STORE = "store this figure with --update (in Python, update=True)"
 
 _DIGITS = 8  # of a series' scale: a hundredth of the tolerance
 _MOST_BYTES = 256 << 20
+_SIGNS_OF_DAMAGE = (
+    ValueError,
+    TypeError,
+    KeyError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    zlib.error,
+)
 
 
 def encode(record: Drawn) -> dict[str, str]:
@@ -36,7 +46,8 @@ def encode(record: Drawn) -> dict[str, str]:
         }
         for name, series in record.series.items()
     }
-    text = json.dumps({"texts": record.texts, "series": series}, separators=(",", ":"))
+    parts = {"texts": record.texts, "series": series, "artists": record.artists or {}}
+    text = json.dumps(parts, separators=(",", ":"), default=np.ndarray.tolist)
     return {KEY: f"{VERSION}:{base64.b64encode(zlib.compress(text.encode())).decode()}"}
 
 
@@ -60,10 +71,10 @@ def read(path: Path) -> Drawn:
         )
     version, _, packed = str(text).partition(":")
     try:
-        if int(version) == VERSION:
-            return _decode(packed)
+        if int(version) in range(1, VERSION + 1):
+            return _decode(packed, has_artists=int(version) > 1)
         is_newer = int(version) > VERSION
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, zlib.error):
+    except _SIGNS_OF_DAMAGE:
         is_newer = False
     if is_newer:
         raise NwplotError(
@@ -73,7 +84,7 @@ def read(path: Path) -> Drawn:
     raise NwplotError(f"the record in {path} is damaged; restore the file, or {HOW_TO_STORE}")
 
 
-def _decode(packed: str) -> Drawn:
+def _decode(packed: str, has_artists: bool) -> Drawn:
     inflater = zlib.decompressobj()
     text = inflater.decompress(base64.b64decode(packed, validate=True), _MOST_BYTES)
     if not inflater.eof:  # the checksum comes last
@@ -82,7 +93,17 @@ def _decode(packed: str) -> Drawn:
     return Drawn(
         {name: str(text) for name, text in record["texts"].items()},
         {name: _series(**fields) for name, fields in record["series"].items()},
+        {name: _appearance(of) for name, of in record["artists"].items()} if has_artists else None,
     )
+
+
+def _appearance(traits: dict[str, Any]) -> Appearance:
+    if len(traits.get("outline", ())) % 4:
+        raise ValueError("a segment has four numbers")
+    return {
+        trait: value if isinstance(value, str) else np.array(value, np.intp).reshape(len(value))
+        for trait, value in traits.items()
+    }
 
 
 def _series(scale: float, shape: list[int], values: Any, x: Any) -> Series:

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from nwplot.arrays import Floats
+from nwplot.draw.appearance import Appearance, appearances
 from nwplot.errors import NwplotError
 from nwplot.scales import Scale
 
@@ -29,6 +30,7 @@ class Series:
 class Drawn:
     texts: dict[str, str]
     series: dict[str, Series]
+    artists: dict[str, Appearance] | None = None  # version 1 baselines have none
 
 
 @dataclass
@@ -81,17 +83,21 @@ def coarsened(cells: Floats, ax: Axes, scale: float) -> Series:
 
 def drawn(figure: Figure) -> Drawn:
     """The labels, options and layers of every Axes in `figure` that nwplot drew into."""
-    panels = [ax for ax in figure.axes if vars(ax).get("_nwplot_ledger")]
+    panels = [ax for ax in figure.axes if vars(ax).get("_nwplot_ledger") and ax.get_visible()]
     if not panels:
         raise NwplotError("nwplot drew nothing in this figure; pass one from fig, plot or surface")
     texts = {"title": figure.get_suptitle()}
     texts |= {f"legend{i or ''}": _entries(legend) for i, legend in enumerate(figure.legends)}
     series: dict[str, Series] = {}
+    artists: dict[str, Appearance] = {}
     for ax in panels:
         panel = ledger(ax).name or f"axes {figure.axes.index(ax) + 1}"
         texts |= {f"{panel}: {name}": text for name, text in _texts(ax)}
         series |= {f"{panel}: {name}": values for name, values in _series(ax)}
-    return Drawn({key: text.replace("\n", " ") for key, text in texts.items() if text}, series)
+        names = {artist: name for name, (artist, _) in ledger(ax).layers.items()}
+        artists |= {f"{panel}: {name}": found for name, found in appearances(ax, names)}
+    texts = {key: text.replace("\n", " ") for key, text in texts.items() if text}
+    return Drawn(texts, series, artists)
 
 
 def _entries(legend: Legend) -> str:

@@ -1,0 +1,136 @@
+"""How each artist looks now, read back from matplotlib: coarser than its series, but all of it.
+
+Numbers are whole, in units so small that `SLACK` of them cannot be seen.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import Collection, PathCollection, QuadMesh
+from matplotlib.colors import to_rgba_array
+from matplotlib.contour import ContourSet
+from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
+from PIL import Image
+
+from nwplot.arrays import Floats, Indices
+
+Appearance = dict[str, str | Indices]
+
+SLACK = 4
+AXIS = 4000  # units along an axis; a colour's channel has 255, and a point 100
+_PICTURE = (96, 60)
+_SHARES = np.linspace(0, 1, 9)
+
+
+def appearances(ax: Axes, names: dict[Artist, str]) -> Iterator[tuple[str, Appearance]]:
+    """The panel itself, and every artist in it; one that is not in `names` gets a number."""
+    view = [getattr(ax, angle) for angle in ("elev", "azim", "roll") if ax.name == "3d"]
+    yield "panel", {"colour": _colours(ax.get_facecolor()), "view": f"{ax.axison} {view}"}
+    # Which contours have room for a label depends on the font.
+    labels = [t for each in ax.collections if isinstance(each, ContourSet) for t in each.labelTexts]
+    artists = [*ax.images, *ax.collections, *ax.patches, *ax.lines, *ax.texts]
+    unnamed = 0
+    for artist in artists:
+        if artist.get_visible() and artist not in labels:
+            unnamed += artist not in names
+            found = _paint(artist)
+            if ax.name != "3d":  # there, drawing rewrites the order and the paths
+                found["layer"] = f"{artist.get_zorder():g}"
+                if not isinstance(artist, Text | ContourSet):
+                    found["outline"] = _outline(artist, ax)
+            yield names.get(artist, f"further artist {unnamed}"), found
+
+
+def _paint(artist: Any) -> Appearance:
+    alpha = artist.get_alpha()
+    if isinstance(artist, AxesImage):
+        return {"picture": _picture(artist)}
+    if isinstance(artist, Text):
+        return {"text": artist.get_text(), "colour": _colours(artist.get_color(), alpha)}
+    if isinstance(artist, Line2D):
+        return {
+            "colour": _colours(artist.get_color(), alpha),
+            "fill": _colours(artist.get_markerfacecolor(), alpha),
+            "edge": _colours(artist.get_markeredgecolor(), alpha),
+            "line width": _lengths(artist.get_linewidth()),
+            "edge width": _lengths(artist.get_markeredgewidth()),
+            "marker size": _lengths(artist.get_markersize()),
+            "style": f"{artist.get_linestyle()} {artist.get_marker()}",
+        }
+    is_collection = isinstance(artist, Collection)
+    if is_collection:
+        artist.update_scalarmappable()
+    styles = artist.get_linestyle()
+    dashes = sorted({bool(dash) for _, dash in styles}) if is_collection else styles
+    return {
+        "fill": _colours(artist.get_facecolor()),
+        "edge": _colours(artist.get_edgecolor()),
+        "line width": _lengths(artist.get_linewidth()),
+        "marker size": _lengths(np.sqrt(getattr(artist, "get_sizes", list)())),
+        "style": f"{dashes} {artist.get_hatch()}",
+    }
+
+
+def _spread(values: Floats) -> Indices:
+    """Quantiles, in which the order of the marks plays no part."""
+    spread = np.quantile(values, _SHARES, axis=0) if len(values) else values
+    return np.rint(spread).astype(np.intp).ravel()
+
+
+def _colours(colours: Any, alpha: float | None = None) -> Indices:
+    return _spread(255 * to_rgba_array(colours, alpha))
+
+
+def _lengths(points: Any) -> Indices:
+    return _spread(100 * np.atleast_1d(points))
+
+
+def _picture(image: AxesImage) -> Indices:
+    """Block means of its colours over white."""
+    rgba = np.array(image.to_rgba(np.ma.asarray(image.get_array())), dtype=np.float32)
+    opacity = rgba[..., 3] * (1 if image.get_alpha() is None else image.get_alpha())
+    channels = (255 * (1 - opacity * (1 - rgba[..., i])) for i in range(3))
+    blocks = [
+        Image.fromarray(c.astype(np.float32)).resize(_PICTURE, Image.Resampling.BOX)
+        for c in channels
+    ]
+    return np.rint(blocks).astype(np.intp).ravel()
+
+
+def _outline(artist: Any, ax: Axes) -> Indices:
+    """The straight segments in view, flattened from rows of x₀ y₀ x₁ y₁; a marker has no length."""
+    to_units = ax.transAxes.inverted() + Affine2D().scale(AXIS)
+    places, paths, transform = np.empty((0, 2)), [], artist.get_transform()
+    if isinstance(artist, AxesImage):
+        paths = [Path(np.reshape(artist.get_extent(), (2, 2)).T)]
+    elif isinstance(artist, QuadMesh):
+        paths = [Path(artist.get_coordinates()[[0, -1], [0, -1]])]
+    elif isinstance(artist, Line2D):
+        paths = [artist.get_path()] if artist.get_linestyle() != "None" else []
+        if artist.get_marker() not in ("None", "none", ""):
+            places = transform.transform(artist.get_xydata())
+    elif isinstance(artist, Patch):
+        paths = [artist.get_path()]
+    elif isinstance(artist, PathCollection) or len(artist.get_transforms()):
+        places = artist.get_offset_transform().transform(np.ma.filled(artist.get_offsets(), np.nan))
+    else:
+        paths = artist.get_paths()
+    places = np.rint(to_units.transform(places))
+    segments = [np.tile(places[((places >= -SLACK) & (places <= AXIS + SLACK)).all(axis=1)], 2)]
+    if paths := [path for path in paths if len(path)]:
+        segments.append(_segments(Path.make_compound_path(*paths), transform + to_units))
+    return np.unique(np.rint(np.concatenate(segments)).astype(np.intp), axis=0).ravel()
+
+
+def _segments(path: Path, transform: Any) -> Floats:
+    clipped = path.cleaned(transform, remove_nans=True, clip=(0, 0, AXIS, AXIS))
+    vertices, codes = np.asarray(clipped.vertices), np.asarray(clipped.codes)
+    return np.hstack([vertices[:-1], vertices[1:]])[codes[1:] == Path.LINETO]
