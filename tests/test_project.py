@@ -20,7 +20,7 @@ LAYERS = [
     {"arrays", "errors", "limits", "progress", "__version__"},
     {"parse"},
     {"scales"},
-    {"columns", "datasets", "sample"},
+    {"columns", "convert", "datasets", "sample"},
     {"stats"},
     {"io"},
     {"api", "sklearn", "Fit", "difference", "fit"},
@@ -80,8 +80,7 @@ def test_links_lead_somewhere(page):
 def layer(name):
     """The package's own `import nwplot` reaches everything, so it counts as the top."""
     part = [*name.split("."), "__init__"][1]
-    [rank] = [rank for rank, parts in enumerate(LAYERS) if part in parts]
-    return rank
+    return {each: rank for rank, parts in enumerate(LAYERS) for each in parts}[part]
 
 
 def upward_imports(module, source):

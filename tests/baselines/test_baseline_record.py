@@ -93,7 +93,7 @@ GOOD = stored.encode(VERSION_1)[stored.KEY]
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("2" + GOOD[1:], "upgrade nwplot"),
+        ("3" + GOOD[1:], "upgrade nwplot"),
         ("", "damaged"),
         (GOOD[:-8], "damaged"),
         (GOOD[:40] + GOOD[40:60].swapcase() + GOOD[60:], "damaged"),

@@ -38,7 +38,7 @@ class Result(NamedTuple):
         assert len(error.splitlines()) <= 2, error
         cause = error.removeprefix("nwplot: error: ").partition("\nSee `nwplot")[0]
         for word in words:
-            assert word in cause
+            assert word in cause, cause
 
 
 def start(line, env=None, **settings):

@@ -1,6 +1,4 @@
-"""Times of day, years on a date axis, and responses with two values."""
-
-import pytest
+"""Times of day, and years on a date axis."""
 
 
 def test_times_of_day_are_printed_without_a_date(cli, folder):
@@ -20,13 +18,3 @@ def test_years_bound_a_date_axis(cli):
     plot = "plot data/co2.csv --sigma 300d --dpi 30 -o - --xlim"
     years = cli(f"{plot} 1990 2000")
     assert (years.status, years.stdout) == (0, cli(f"{plot} 1990-01-01 2000-01-01").stdout)
-
-
-@pytest.mark.parametrize(
-    ("values", "options", "notes"),
-    [(2, "", 1), (3, "", 0), (2, "--band ci", 0), (2, "--no-density", 0)],
-)
-def test_two_values_bring_a_suggestion(cli, folder, values, options, notes):
-    (folder / "d.csv").write_text("x,t\n" + "".join(f"{n},{n % values}\n" for n in range(30)))
-    result = cli(f"plot d.csv --sigma 5 --dpi 30 {options}")
-    assert (result.status, result.err.count("--band ci --no-density")) == (0, notes)

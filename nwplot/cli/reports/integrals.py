@@ -39,7 +39,7 @@ class Integrals:
 
 def _header(fit: Fit) -> str:
     sigma = float(fit.sigmas[0])
-    header = f"sigma={fit.sample.x_scales[0].format_width(sigma, 6)}"
+    header = f"sigma={fit.sample.x_scales[0].format_width(sigma)}"
     return header if fit.sigma_t == sigma else f"{header} sigma_t={fit.sigma_t:g}"
 
 

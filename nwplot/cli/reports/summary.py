@@ -46,7 +46,7 @@ def _facts(fit: Fit) -> dict[str, object]:
 def _rows(fit: Fit) -> list[tuple[str, str]]:
     """Labels and values; each width is spelled as its option takes it."""
     sample = fit.sample
-    widths = (s.format_width(w, 6) for s, w in zip(sample.x_scales, fit.sigmas, strict=True))
+    widths = (s.format_width(w) for s, w in zip(sample.x_scales, fit.sigmas, strict=True))
     rows = [] if sample.group is None else [("group", f"{sample.group_name} = {sample.group}")]
     rows += [
         ("data", f"{sample.t_name} against {', '.join(sample.x_names)}, {len(sample):,} rows"),
