@@ -19,13 +19,13 @@ REFUSALS = {
     "fit -o --slope": "-o needs a value",
     "fit --slope=1": "takes no value",
     "fit --sigma 0": "positive",
-    "fit --sigma 0.1 -1": "'-1'",
+    "fit --sigma 0.1 -1": "not -1",
     "fit --sigma nan": "positive",
     "fit --sigma best": "aicc",
     "fit --sigma 30d": "date",
     "fit --sigma 0.02,0.06": "--sigma 0.02 0.06",
     "fit --sigma-t inf": "--sigma-t",
-    "fit --degree 2": "--degree",
+    "fit --degree 3": "--degree",
     "fit --quantiles 5": "between 0 and 1",
     "fit --quantiles 0.5 0.50": "repeats",
     "fit --at soon": "soon",
@@ -40,11 +40,11 @@ REFUSALS = {
     "fit data/grid.csv --sigma 0.1 --at 0.5": "2 values",
     "fit data/grid.csv --sigma 1,2,3": "3 values for 2",
     "fit data/grid.csv --sigma-matrix 1,1 1,1": "singular",
-    "fit data/grid.csv --sigma-matrix 1,1 1": "square",
-    "fig data/grid.csv -x x1 x2": "nwplot surface",
+    "fit data/grid.csv --sigma-matrix 1,1 1": "2 rows of 2",
+    "fig data/grid.csv -x x1 x2": "use surface",
     "fig -o fig.jpg": ".svg",
     "fig --xlim 1": "2 values",
-    "fig --xlim 0 end": "--xlim: 'end'",
+    "fig --xlim 0 end": "--xlim cannot be used: 'end'",
     "fig --xlim 1 0": "--xlim must",
     "plot --no-density --cmap magma": "--cmap has no effect",
     "plot data/nile.csv --band ci prediction": "--band takes one value",
@@ -170,8 +170,8 @@ def test_hold_reaches_the_figure(cli, folder):
     line = "surface d.csv -x a b age -t t --sigma 1 --view contour --dpi 30 -o s.svg --hold"
     assert cli(f"{line} age=1.75").status == 0
     assert "Age = 1.75" in (folder / "s.svg").read_text(encoding="utf-8")
-    cli(f"{line} a=1").assert_refused("only Age")
-    cli(f"{line} age=1 AGE=2").assert_refused("twice")
+    cli(f"{line} a=1").assert_refused("choose from Age")
+    cli(f"{line} age=1 age=2").assert_refused("twice")
 
 
 def test_version(cli):

@@ -30,6 +30,7 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
     from nwplot.cli import load
     from nwplot.cli.delivery import Delivery
     from nwplot.cli.reports.integrals import Integrals
+    from nwplot.draw.options import curve_fits
 
     delivery = Delivery("fig.png", source, look, to)
     is_book = look.get("style") == "book"
@@ -39,7 +40,8 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
     )
     if "data" in source and not model.keys() & {"sigma", "sigma_matrix"}:
         sigma_t = model.get("sigma_t", "page" if is_book else "auto")
-        rows = [rows[0].with_bandwidth(k * rows[0].sigmas[0], sigma_t) for k in _TIMES_AUTO]
+        [auto] = curve_fits(rows, "fig")
+        rows = [auto.with_bandwidth(k * auto.sigmas[0], sigma_t) for k in _TIMES_AUTO]
     figure, integrals = nwplot.fig(rows, **look), Integrals(rows)
     delivery.send(figure, integrals.lines())
     integrals.verify()
