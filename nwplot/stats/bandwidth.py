@@ -1,8 +1,9 @@
 """A bandwidth: reading the user's, and the coordinates in which its kernel is axis-aligned."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,22 +38,30 @@ class Bandwidth:
         """The kernel's standard deviation along each predictor."""
         return np.linalg.norm(self.value, axis=1) if self.is_full else self.value
 
+    @cached_property
+    def _factors(self) -> tuple[Floats, Floats]:
+        """A shear S and widths s with S H Hᵀ Sᵀ = diag(s²). S leaves the first axis as it is."""
+        lower = np.linalg.qr(self.value.T / self.sigmas).R.T
+        unit = np.tril(np.linalg.inv(lower / np.diag(lower)), -1) + np.eye(len(lower))
+        return unit * self.sigmas[:, None] / self.sigmas, np.abs(np.diag(lower)) * self.sigmas
+
     @property
     def aligned_sigma(self) -> Floats:
-        return np.ones(len(self.value)) if self.is_full else self.value
+        return self._factors[1] if self.is_full else self.value
 
     def align(self, x: Columns, cloud: Cloud) -> Columns:
         """`x` in coordinates where the kernel has the axis-aligned width `aligned_sigma`."""
         if not self.is_full:
             return x
-        return tuple(np.linalg.inv(self.value) @ (np.array(x) - cloud.limits[0][:, None]))
+        return x[0], *self._factors[0][1:] @ (np.array(x) - cloud.limits[0][:, None])
 
     def aligned(self, cloud: Cloud) -> Cloud:
-        return Cloud(self.align(cloud.x, cloud), cloud.t, cloud.weights) if self.is_full else cloud
+        return replace(cloud, x=self.align(cloud.x, cloud)) if self.is_full else cloud
 
     def per_unit(self, slope: Floats) -> Floats:
         """Slopes in the data's units, from slopes per σ in the aligned coordinates."""
-        return slope @ np.linalg.inv(self.value) if self.is_full else slope / self.value
+        slope = slope / self.aligned_sigma
+        return slope @ self._factors[0] if self.is_full else slope
 
     def describe(self, sample: Sample) -> str:
         if self.is_full:

@@ -10,9 +10,10 @@ import numpy as np
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.local import Smoother
 from nwplot.stats.sums.cells import Axis, locate
-from nwplot.stats.sums.cloud import Cloud, blocks
+from nwplot.stats.sums.cloud import Cloud, blocks, differ
 from nwplot.stats.sums.moments import EXACT
-from nwplot.stats.thinning import chosen_rows
+from nwplot.stats.sums.region import LeftOut
+from nwplot.stats.thinning import chosen_rows, single_rows
 
 EXACT_ROWS = 5000  # up to this many, rows merge only where they are tied
 # Three or more predictors have no binned sums, so leaving out every row would cost N².
@@ -35,14 +36,14 @@ class Merged:
 
     @classmethod
     def of_rows(cls, cloud: Cloud) -> "Merged":
-        ones = np.ones(len(cloud))
-        weights = ones if cloud.weights is None else cloud.weights
-        return cls(cloud, ones, weights, 0 * ones, np.arange(len(cloud)))
+        count = np.ones(len(cloud)) if cloud.counts is None else cloud.counts
+        weights = np.ones(len(cloud)) if cloud.row_weights is None else cloud.row_weights
+        return cls(cloud, count, weights, 0 * count, np.arange(len(cloud)))
 
     @classmethod
     def of_ties(cls, cloud: Cloud) -> "Merged":
         """One group for each distinct x, in order of x."""
-        label, *others = (np.unique(column, return_inverse=True)[1] for column in cloud.x)
+        label, *others = map(_ranks, cloud.x)
         for rank in others:
             label = np.unique(label * len(cloud) + rank, return_inverse=True)[1]
         return cls.of_labels(cloud, label)
@@ -50,12 +51,12 @@ class Merged:
     @classmethod
     def exact(cls, cloud: Cloud) -> "Merged":
         """The fewest groups that change no result."""
-        return cls.of_ties(cloud) if cloud.weights is None else cls.of_rows(cloud)
+        return cls.of_ties(cloud) if cloud.row_weights is None else cls.of_rows(cloud)
 
     @classmethod
     def at_scale(cls, cloud: Cloud, sigma: Floats) -> "Merged":
         """Exact for small data; otherwise cells too narrow for a kernel of width σ to notice."""
-        if len(cloud) <= EXACT_ROWS or len(sigma) > 2:
+        if cloud.size <= EXACT_ROWS or len(sigma) > 2:
             return cls.exact(cloud)
         span = np.diff(cloud.limits, axis=0)[0]
         per_sigma, at_least = (16, 1024) if len(sigma) == 1 else (3, 32)
@@ -64,9 +65,12 @@ class Merged:
 
     @classmethod
     def of_cells(cls, cloud: Cloud, widths: Floats) -> "Merged":
-        """One group for each occupied cell, in order of x."""
+        """One group for each occupied cell, in order of x. A break cuts its cell in two."""
+        if cloud.domain.period and cloud.domain.breaks:
+            cloud = replace(cloud, x=cloud.folded(cloud.x))
         axes = [
-            Axis.spanning(low, high, width, 1)
+            # The edges miss round values, where a last bit would decide a row's cell.
+            Axis.spanning(low - 1e-6 * width, high, width, 1)
             if (high - low) / width < len(cloud)
             else Axis.covering(column, width, 1)
             for column, width, (low, high) in zip(cloud.x, widths, cloud.limits.T, strict=True)
@@ -74,6 +78,8 @@ class Merged:
         label = np.empty(len(cloud), dtype=np.intp)
         for rows in blocks(len(cloud)):
             label[rows] = locate(axes, cloud.x, rows)[0]
+        if cloud.domain.breaks:
+            label = label * len(cloud.sides) + cloud.side(cloud.x[0])
         if label.max() > 4 * len(cloud):
             label = np.unique(label, return_inverse=True)[1]
         return cls.of_labels(cloud, label)
@@ -89,10 +95,11 @@ class Merged:
         for rows in blocks(len(cloud)):
             group = label[rows]
             w = None if cloud.weights is None else cloud.weights[rows]
-            np.add.at(count, group, 1.0)
+            repeats = 1.0 if cloud.counts is None else cloud.counts[rows]
+            np.add.at(count, group, repeats)
             if w is not None:
                 np.add.at(weight, group, w)
-                np.add.at(squared_weight, group, w * w)
+                np.add.at(squared_weight, group, w * w / repeats)
             for total, origin, column in zip(offsets, origins, (cloud.t, *cloud.x), strict=True):
                 offset = column[rows] - origin[group]
                 weighted = offset if w is None else w * offset
@@ -106,8 +113,8 @@ class Merged:
         shifts = sums[4:, used] / weight
         t, *x = origins[:, used] + shifts
         scatter = np.maximum(squares - weight * shifts[0] ** 2, 0)
-        plain = cloud.weights is None and len(t) == len(cloud)
-        merged = Cloud(tuple(x), t, None if plain else weight)
+        plain = cloud.row_weights is None and len(t) == cloud.size
+        merged = Cloud(tuple(x), t, None if plain else weight, domain=cloud.domain)
         row_weight = np.where(count > 1, squared_weight / weight, weight)
         return cls(
             merged, count, row_weight, scatter, label if used.all() else (used.cumsum() - 1)[label]
@@ -144,7 +151,7 @@ class Merged:
         """The rows' leave-one-out residuals: per group, their mean and their scatter about it."""
         kept = np.maximum(1 - self.row_weight / self.weight, 0)
         fit = Smoother(self.cloud, sigma, degree).local_fit(
-            self.cloud.x, kept=kept, tolerance=tolerance
+            self.cloud.x, left_out=LeftOut(np.arange(len(self)), kept), tolerance=tolerance
         )
         if not kept.any():
             return self.cloud.t - fit.mean, self.scatter
@@ -156,6 +163,13 @@ class Merged:
         """Per group, the mean residual and the leverage, summed over its rows."""
         fit = Smoother(self.cloud, sigma, degree).local_fit(self.cloud.x, tolerance=tolerance)
         return self.cloud.t - fit.mean, self.weight * fit.influence
+
+
+def _ranks(values: Floats) -> Indices:
+    order, ranks = np.argsort(values), np.empty(len(values), dtype=np.intp)
+    ordered = values[order]
+    ranks[order] = np.r_[0, differ(ordered[1:], ordered[:-1]).cumsum()]
+    return ranks
 
 
 class Diagnostics(NamedTuple):
@@ -170,7 +184,7 @@ class Residuals:
 
     @property
     def is_sampled(self) -> bool:
-        return len(self.smoother.sigma) > 2 and len(self.smoother.cloud) > _ALL_ROWS
+        return len(self.smoother.sigma) > 2 and self.smoother.cloud.size > _ALL_ROWS
 
     @cached_property
     def _held_out(self) -> Indices:
@@ -181,7 +195,7 @@ class Residuals:
         """The rows that have residuals."""
         cloud = self.smoother.cloud
         if self.is_sampled:
-            return Merged.of_rows(cloud.renumbered(self._held_out))
+            return Merged.of_rows(single_rows(cloud, self._held_out))
         return Merged.at_scale(cloud, self.smoother.sigma)
 
     @cached_property
@@ -192,10 +206,10 @@ class Residuals:
             return np.zeros(1), np.zeros(1)
         if not self.is_sampled:
             return groups.left_out(smoother.sigma, smoother.degree)
-        others = np.ones(len(smoother.cloud), dtype=bool)
-        others[self._held_out] = False
-        without = Smoother(smoother.cloud.renumbered(others), smoother.sigma, smoother.degree)
-        return groups.cloud.t - without.local_fit(groups.cloud.x).mean, groups.scatter
+        weights, points = smoother.cloud.weights, self._held_out
+        kept = 1 - groups.weight / (1 if weights is None else weights[points])
+        fit = smoother.local_fit(groups.cloud.x, left_out=LeftOut(points, np.maximum(kept, 0)))
+        return groups.cloud.t - fit.mean, groups.scatter
 
     def by_row(self) -> Floats:
         """The residual of each row in `groups`."""
@@ -209,12 +223,17 @@ class Residuals:
         if not self.is_sampled:
             return float(groups.fitted(smoother.sigma, smoother.degree)[1].sum())
         leverage = groups.weight * smoother.local_fit(groups.cloud.x).influence
-        return float(leverage.mean() * len(smoother.cloud))
+        return float(leverage.mean() * smoother.cloud.size)
 
     def diagnostics(self) -> Diagnostics:
-        groups, freedom = self.groups, self._degrees_of_freedom()
+        smoother, groups, freedom = self.smoother, self.groups, self._degrees_of_freedom()
         if groups.rows < 2:
             return Diagnostics(math.nan, math.nan, freedom)
-        squares = groups.squares(*self.values)
+        if self.is_sampled or smoother.cloud.size <= EXACT_ROWS:
+            squares = groups.squares(*self.values)
+        else:
+            # Cells would blur unequal weights, and add their own width to quiet data's errors.
+            rows = Merged.of_rows(smoother.cloud)
+            squares = rows.squares(*rows.left_out(smoother.sigma, smoother.degree, 1e-6))
         r2 = 1 - squares / groups.total_squares if groups.total_squares else math.nan
         return Diagnostics(squares / groups.cloud.total_weight, r2, freedom)

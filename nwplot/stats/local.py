@@ -17,6 +17,7 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.sums.moments import EXACT, Moments, kernel_moments
+from nwplot.stats.sums.region import LeftOut
 from nwplot.stats.sums.terms import FLAT_VARIANCE, T, Term, evaluate, monomials
 
 
@@ -87,14 +88,17 @@ class Design:
         units = unit[..., None] * unit[..., None, :]
         return damped_inverse(self.covariance / units, p) / units
 
-    @cached_property
-    def lever(self) -> Floats:
-        """φ at the target less its mean."""
-        lever = self._monomials(-self.offset)
+    def centred(self, z: Floats | float) -> Floats:
+        """φ at `z` less its mean."""
+        centred = self._monomials(z - self.offset)
         for place, term in enumerate(self.terms):
             if len(term) == 2:
-                lever[..., place] -= self.covariance[..., term[0], term[1]]
-        return lever
+                centred[..., place] -= self.covariance[..., term[0], term[1]]
+        return centred
+
+    @cached_property
+    def lever(self) -> Floats:
+        return self.centred(0.0)
 
     def coefficients(self, cross: Floats) -> Floats:
         """β, from Cov(φ, t) as (..., q)."""
@@ -111,10 +115,9 @@ class Design:
                 moved[..., i] -= coefficients[..., place] * self.offset[..., j]
         return moved
 
-    @property
-    def leverage(self) -> Floats:
-        """The value's share in the t of a row at the target, over that row's k."""
-        return self.value(np.ones(()), self.coefficients(self.lever))
+    def leverage(self, z: Floats | float = 0.0) -> Floats:
+        """The value's share in the t of a row at `z`, over that row's k."""
+        return self.value(np.ones(()), self.coefficients(self.centred(z)))
 
 
 def equivalent_kernel(k: Floats, z: Sequence[Floats], terms: Sequence[Term]) -> Floats:
@@ -135,14 +138,22 @@ class Smoother:
     sigma: Floats
     degree: int
 
-    @cached_property
-    def scale(self) -> Floats:
-        """Per axis and in σ, the spread of x that a window can have at the most.
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sigma", self.cloud.domain.capped(self.sigma))
 
-        Judging flatness by this lets a huge σ give the least-squares plane, not a constant.
+    def scale(self, at: Columns) -> Floats:
+        """Per axis and in σ, the spread of x that a window can have at the most: (p,) or (M, p).
+
+        Judging flatness by this lets a huge σ give the least-squares fit, not a constant.
         """
-        low, high = self.cloud.limits
-        return np.where(high > low, np.minimum(1, (high - low) / self.sigma / 4), 1)
+        cloud = self.cloud
+        if cloud.domain.breaks:
+            spans = np.array([np.ptp(side.limits, axis=0) for side in cloud.sides])
+            spans = spans[cloud.side(at[0])]
+        else:
+            spans = np.ptp(cloud.limits, axis=0)
+            spans[0] = np.inf if cloud.domain.wraps else spans[0]
+        return np.where(spans > 0, np.minimum(1, spans / self.sigma / 4), 1)
 
     def log_support(self, at: Columns) -> Floats:
         return kernel_moments(self.cloud, self.sigma, at, []).log_support
@@ -153,15 +164,17 @@ class Smoother:
         *,
         variance: bool = False,
         slope: bool = False,
-        kept: Floats | None = None,
+        left_out: LeftOut | None = None,
         tolerance: float = EXACT,
     ) -> "LocalFit":
         p = len(self.sigma)
         terms: list[Term] = [(T,), (T, T)] if variance else [(T,)]
         terms += monomials(p, max(2 * self.degree, slope))
         terms += [(*term, T) for term in monomials(p, max(self.degree, slope))]
-        moments = kernel_moments(self.cloud, self.sigma, at, terms, kept=kept, tolerance=tolerance)
-        return LocalFit(self, moments)
+        moments = kernel_moments(
+            self.cloud, self.sigma, at, terms, left_out=left_out, tolerance=tolerance
+        )
+        return LocalFit(self, at, moments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +182,7 @@ class LocalFit:
     """The fit at M targets. Slopes are per σ."""
 
     smoother: Smoother
+    at: Columns
     moments: Moments
 
     @cached_property
@@ -177,7 +191,7 @@ class LocalFit:
 
     @cached_property
     def _design(self) -> Design:
-        return Design.of_moments(self._terms, self.moments.of, self.smoother.scale)
+        return Design.of_moments(self._terms, self.moments.of, self.smoother.scale(self.at))
 
     @cached_property
     def _cross(self) -> Floats:
@@ -216,6 +230,11 @@ class LocalFit:
 
     @cached_property
     def influence(self) -> Floats:
-        """The mean's share in the t of an observation of unit weight at the target itself."""
-        k = np.exp(-np.maximum(self.moments.log_support, -100))
-        return k * self._design.leverage if self.smoother.degree else k
+        """The mean's share in the t of a row of unit weight at the target, with all its images."""
+        sigma, domain = self.smoother.sigma, self.smoother.cloud.domain
+        total: Floats | float = 0.0
+        for z in domain.shifts(domain.image_reach(sigma[0])) / sigma[0]:
+            place = z * np.eye(len(sigma))[0]
+            leverage = self._design.leverage(place) if self.smoother.degree else 1
+            total = total + np.exp(-(z**2) / 2) * leverage
+        return total * np.exp(-np.maximum(self.moments.log_support, -100))

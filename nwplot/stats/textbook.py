@@ -26,7 +26,7 @@ from nwplot.stats.select.rules import (
 )
 from nwplot.stats.sums.cloud import Cloud, Columns, blocks
 from nwplot.stats.sums.neighbours import BLOCK_PAIRS, weigh
-from nwplot.stats.sums.region import Region
+from nwplot.stats.sums.region import regions
 
 
 class Textbook:
@@ -74,25 +74,34 @@ class Textbook:
         return np.tile(self._bandwidth.sigmas, (len(at[0]), 1))
 
     def support(self, at: Columns) -> Floats:
+        # On a cycle the smoother caps σ, past which the support only grows in proportion.
+        growth = self._bandwidth.aligned_sigma[0] / self._smoother.sigma[0]
         with np.errstate(under="ignore"):
-            return np.exp(self._local(at).moments.log_support)
+            return np.asarray(np.exp(self._local(at).moments.log_support) * growth)
 
     def kernel(self, at: Columns, rows: Indices | None) -> Floats:
-        cloud = self._smoother.cloud
-        region = Region.whole(cloud, self._smoother.sigma, self._targets(at))
-        index = np.arange(len(cloud))
-        chosen = index if rows is None else rows
-        # With many rows to normalise over, the chosen ones are rescaled by the fast sums.
-        rescale = rows is not None and region.pairs > 16 * BLOCK_PAIRS
-        index, chosen = (chosen, np.arange(len(chosen))) if rescale else (index, chosen)
-        kernel = np.empty((len(region), len(chosen)))
-        for part in blocks(len(region), BLOCK_PAIRS // len(index)):
-            near = weigh(region.only(part), index[None])
-            kernel[part] = near.k[:, chosen]
-            if rescale:
-                share = near.log_support - self._local(at).moments.log_support[part]
-                kernel[part] *= np.exp(np.clip(share, -700, 0))[:, None]
-        return kernel
+        smoother, count = self._smoother, len(self._cloud)
+        wanted = np.arange(count) if rows is None else np.unique(rows)
+        column = np.full(count, -1)
+        column[wanted] = np.arange(len(wanted))
+        kernel = np.zeros((len(at[0]), len(wanted)))
+        for region in regions(smoother.cloud, smoother.sigma, self._targets(at)):
+            columns = column[region.cloud.rows(slice(None))]
+            index = np.flatnonzero(columns >= 0)
+            # With many rows to normalise over, the wanted ones are rescaled by the fast sums.
+            rescale = rows is not None and region.pairs > 16 * BLOCK_PAIRS
+            among = index if rescale else np.arange(len(columns))
+            for part in blocks(len(region), BLOCK_PAIRS // len(among)) if len(index) else ():
+                near, targets = weigh(region.only(part), among[None]), region.targets[part]
+                if rescale:
+                    share = near.log_support - self._local(at).moments.log_support[targets]
+                    k = near.k * np.exp(np.clip(share, -700, 0))[:, None]
+                else:
+                    k = near.k[:, index]
+                # A row's images add up in its column.
+                places = targets[:, None] * len(wanted) + columns[index]
+                np.add.at(kernel.reshape(-1), places.ravel(), k.ravel())
+        return kernel if rows is None else kernel[:, column[rows]]
 
     @property
     def distribution(self) -> Distribution:
@@ -158,5 +167,5 @@ class Textbook:
 
     def _mixtures(self, at: Columns, window: tuple[float, float]) -> Iterator[Part]:
         targets = self._targets(at)
-        slope = self._smoother.local_fit(targets).slope if self._degree else None
-        return Conditional(self._smoother, self.sigma_t, targets, slope, window).mixtures()
+        polynomial = self._smoother.local_fit(targets).polynomial if self._degree else None
+        return Conditional(self._smoother, self.sigma_t, targets, polynomial, window).mixtures()

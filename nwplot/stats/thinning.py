@@ -1,9 +1,11 @@
 """A subsample that depends on neither the order of the rows nor the units of the columns."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nwplot.arrays import Indices
-from nwplot.stats.sums.cloud import Cloud
+from nwplot.stats.sums.cloud import Cloud, differ
 
 
 def some_of(total: int, count: int) -> Indices:
@@ -25,18 +27,27 @@ def narrowing(share: float, axes: int, degree: int = 0) -> float:
 
 
 def thinned(cloud: Cloud, count: int) -> Cloud:
-    return cloud.renumbered(chosen_rows(cloud, count))
+    """At most `count` single rows."""
+    return single_rows(cloud, chosen_rows(cloud, count))
+
+
+def single_rows(cloud: Cloud, points: Indices) -> Cloud:
+    return replace(cloud, weights=cloud.row_weights, counts=None).renumbered(points)
 
 
 def chosen_rows(cloud: Cloud, count: int) -> Indices:
-    """At most `count` of the rows, in order of the first predictor."""
+    """The points that hold at most `count` of the rows, in order of the first predictor."""
     cloud = cloud.sorted()
-    rows = some_of(len(cloud), count)
-    steps = cloud.x[0][1:] > cloud.x[0][:-1]
+    order = np.arange(len(cloud))
+    steps = differ(cloud.x[0][1:], cloud.x[0][:-1])
     if not steps.all():
-        others = [*cloud.x[1:], cloud.t, *([] if cloud.weights is None else [cloud.weights])]
+        weights = cloud.row_weights
         key = np.r_[0.0, steps].cumsum()
-        for number, column in enumerate(others, 1):
-            key += (column - column.min()) / ((np.ptp(column) or 1) * np.e**number)
-        rows = np.argsort(key)[rows]
-    return cloud.rows(rows)
+        for number, column in enumerate([*cloud.x[1:], cloud.t, weights], 1):
+            if column is not None:
+                key += (column - column.min()) / ((np.ptp(column) or 1) * np.e**number)
+        order = np.argsort(key)
+    rows = some_of(cloud.size, count)
+    if cloud.counts is not None:
+        rows = np.searchsorted(cloud.counts[order].cumsum(), rows, "right")
+    return cloud.rows(order[rows])

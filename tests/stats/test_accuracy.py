@@ -58,7 +58,7 @@ def check_distribution(fit, x, t, weights, at, chosen):
             assert (exact.cdf(quantiles[i] + slack) >= levels - 1e-6).all()
 
 
-@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("degree", [0, 1, 2])
 @pytest.mark.parametrize("rows", [30, 2000, 60_000])
 @pytest.mark.parametrize("design", DESIGNS)
 def test_mean_sd_and_slope(design, rows, degree, seed=0):
@@ -67,7 +67,7 @@ def test_mean_sd_and_slope(design, rows, degree, seed=0):
     check_mean_and_sd(fit, x, t, weights, at, [*random.choice(400, 25), 400, 401])
 
 
-@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("degree", [0, 1, 2])
 @pytest.mark.parametrize("rows", [30, 40_000])
 @pytest.mark.parametrize("design", DESIGNS)
 def test_density_and_quantiles(design, rows, degree, seed=0):
@@ -76,7 +76,7 @@ def test_density_and_quantiles(design, rows, degree, seed=0):
     check_distribution(fit, x, t, weights, at[::3], random.choice(134, 6))
 
 
-@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("degree", [0, 1, 2])
 @pytest.mark.parametrize(
     ("p", "rows", "full"),
     [(2, 200, False), (2, 30_000, False), (2, 30_000, True), (3, 3000, True), (6, 3000, False)],
@@ -110,7 +110,7 @@ def test_where_the_literal_formula_fails_in_floating_point(sigma, x_offset, t_of
 
 @pytest.mark.parametrize("sigma", [1e-9, 0.002, 0.06, 1e9])
 @pytest.mark.parametrize("offset", [0, 100, 1e9])
-@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("degree", [0, 1, 2])
 def test_the_density_integrates_to_one(sigma, offset, degree):
     sample = ten_points()
     fit = nwplot.fit(sample.x, sample.t + offset, sigma, "same", degree)
@@ -135,7 +135,7 @@ def test_grid_matches_r():
         assert fit.mean([[x1, x2]]) == pytest.approx([mean], rel=0, abs=1e-10)
 
 
-@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("degree", [0, 1, 2])
 @pytest.mark.parametrize("rows", [2000, 30_000])
 def test_quantiles_and_cdf_with_wild_values(rows, degree):
     random = np.random.default_rng(rows)

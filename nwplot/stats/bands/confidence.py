@@ -19,7 +19,7 @@ from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.local import equivalent_kernel
 from nwplot.stats.sums.cloud import Columns
 from nwplot.stats.sums.neighbours import BLOCK_PAIRS, Neighbours, shared_neighbours
-from nwplot.stats.sums.region import Region
+from nwplot.stats.sums.region import regions
 from nwplot.stats.sums.terms import monomials
 from nwplot.stats.thinning import some_of, thinned
 
@@ -54,12 +54,12 @@ class Confidence:
 
     def _blocks(self, at: Columns, pairs: int) -> Iterator[_Block]:
         groups, cloud = self._groups, self._groups.cloud
-        region = Region.whole(cloud, self._smoother.sigma, at, share=1e-5)
+        parts = regions(cloud, self._smoother.sigma, at, share=1e-5)
         error, t = np.sqrt(groups.row_weight / groups.weight), cloud.t - cloud.t_centre
-        with progress("confidence band", len(region)) as advance:
-            for near in shared_neighbours(region, pairs):
+        with progress("confidence band", len(at[0])) as advance:
+            for near in (near for part in parts for near in shared_neighbours(part, pairs)):
                 rows = near.region.cloud.rows(near.index[0])
-                weights = _quadratic_weights(near, self._smoother.scale)
+                weights = _quadratic_weights(near, self._smoother.scale(near.region.at))
                 centre = weights @ t[rows] + cloud.t_centre
                 yield _Block(near.region.targets, centre, weights * error[rows])
                 advance(len(centre))
@@ -69,7 +69,7 @@ class Confidence:
         cloud, sigma = self._groups.cloud, self._smoother.sigma
         if len(sigma) > 1:
             return thinned(cloud, 1000).x, 1.0
-        low, step = cloud.limits[0], sigma * self._smoother.scale / 3
+        low, step = cloud.limits[0], sigma * self._smoother.scale(cloud.x).min() / 3
         cells = np.unique(np.round((cloud.x[0] - low) / step))
         between = np.unique(cells[:, None] + np.arange(-2, 3)) * step + low
         points = np.unique(np.clip(between, *cloud.limits))
@@ -102,7 +102,7 @@ class Confidence:
 
 def _quadratic_weights(near: Neighbours, scale: Floats) -> Floats:
     """The weights of the neighbours' t in the local quadratic's value at each target."""
-    z = [offset / unit for offset, unit in zip(near.offsets(), scale, strict=True)]
+    z = [offset / unit[..., None] for offset, unit in zip(near.offsets(), scale.T, strict=True)]
     # Cross terms cause no bias away from the edges, and there are too many of them past p = 4.
     terms = [term for term in monomials(len(z), 2) if len(z) <= 4 or len(set(term)) == 1]
     return equivalent_kernel(near.k, z, terms)

@@ -23,7 +23,7 @@ _FOURIER_STEP = 0.4  # in σₜ
 class Binned:
     """A region's observations as charges on a lattice of nodes.
 
-    For degree 1, the slope that the targets have in common is taken out of t beforehand.
+    Above degree 0, the slope that the targets have in common is taken out of t beforehand.
     """
 
     region: Region
@@ -32,24 +32,32 @@ class Binned:
     x_axis: Axis
     t_axis: Axis
     t_origin: float
-    slope: Floats | None  # what is left of each target's slope, per σ
+    polynomial: Floats | None  # (M, degree): what is left of each target's, in z
     level: Floats | None  # the height at each target of the line that was taken out
 
     @classmethod
     def plan(
-        cls, region: Region, steepness: float, sigma_t: float, t_origin: float, slope: Floats | None
+        cls,
+        region: Region,
+        steepness: float,
+        sigma_t: float,
+        t_origin: float,
+        polynomial: Floats | None,
     ) -> "Binned":
         """Lay out the lattice, with cells of 2σ / `steepness`; nothing is summed yet."""
         (x,), t, sigma, level = region.cloud.x, region.cloud.t, region.sigma[0], None
-        if slope is not None:
-            common, start = (slope.min() + slope.max()) / 2, region.box[0, 0]
+        if polynomial is not None:
+            common, start = (polynomial[:, 0].min() + polynomial[:, 0].max()) / 2, region.box[0, 0]
             t, t_origin = t - t_origin - common * (x - start) / sigma, 0.0
-            slope, level = slope - common, common * (region.at[0] - start) / sigma
-            # A slope makes t's Gaussian vary along x too.
-            steepness *= max(1, math.hypot(1, np.abs(slope).max() / sigma_t) / 1.2)
+            polynomial = np.c_[polynomial[:, 0] - common, polynomial[:, 1:]]
+            level = common * (region.at[0] - start) / sigma
+            # A slope makes t's Gaussian vary along x too. A parabola's is taken where k fades.
+            bend = np.abs(polynomial[:, 1:]).sum(axis=1)
+            slope = np.abs(polynomial[:, 0]) + 2 * bend * np.hypot(region.nearest, 3)
+            steepness *= max(1, math.hypot(1, slope.max() / sigma_t) / 1.2)
         x_axis = Axis.covering(x, 2 * sigma / steepness, _ORDER)
         t_axis = Axis.covering(t, _T_CELL * sigma_t, _ORDER)
-        return cls(region, sigma_t, t, x_axis, t_axis, t_origin, slope, level)
+        return cls(region, sigma_t, t, x_axis, t_axis, t_origin, polynomial, level)
 
     @classmethod
     def rough(cls, region: Region, sigma_t: float, t_origin: float) -> "Binned | None":
@@ -69,8 +77,8 @@ class Binned:
     def cost(self) -> float:
         """Rough nanoseconds."""
         per_target = 60.0 * self.t_axis.count * _ORDER
-        if self.slope is not None:
-            padding = 2 * self.region.largest_rise(self.slope) + 12 * self.sigma_t
+        if self.polynomial is not None:
+            padding = 2 * self.region.largest_rise(self.polynomial) + 12 * self.sigma_t
             span = np.minimum(np.diff(self.t_axis.node_positions()), padding).sum() + padding
             cells = min(self.x_axis.count, 16 * self.region.sigma[0] / self.x_axis.width)
             per_target += 2e4 + 8 * cells * _ORDER * span / self.sigma_t
@@ -109,17 +117,18 @@ class Binned:
     def mixtures(self) -> Iterator[tuple[Indices, Mixture]]:
         charges, order = self._charges(), np.argsort(self.region.at[0])
         t = self.t_axis.node_positions() + (self.t_axis.start - self.t_origin)
-        if self.slope is not None:
-            sheared = _Sheared(charges, t, self.sigma_t, self.region.largest_rise(self.slope))
+        if self.polynomial is not None:
+            sheared = _Sheared(charges, t, self.sigma_t, self.region.largest_rise(self.polynomial))
         for rows in blocks(len(order), 32):
             chosen = order[rows]
             z, k = self._kernel(chosen)
-            if self.slope is None or self.level is None:
+            if self.polynomial is None or self.level is None:
                 first, last = np.flatnonzero(k.any(axis=0))[[0, -1]]
                 weights = k[:, first : last + 1] @ charges[first : last + 1]
                 centres, sd = t[None], self.sigma_t
             else:
-                weights = sheared.weights(k, self.slope[chosen, None] * z)
+                rise = sum(b[:, None] * z**n for n, b in enumerate(self.polynomial[chosen].T, 1))
+                weights = sheared.weights(k, np.asarray(rise))
                 centres, sd = (
                     sheared.centres + self.level[chosen, None],
                     self.sigma_t / math.sqrt(2),
@@ -129,7 +138,7 @@ class Binned:
 
 
 class _Sheared:
-    """Degree 1 slides each column of nodes along t by its own amount: a phase in Fourier space.
+    """A polynomial slides each column of nodes along t by its own amount: a Fourier phase.
 
     Half of σₜ² is applied here. That keeps the result smooth enough to sample on an even grid.
     """

@@ -12,7 +12,7 @@ from nwplot.stats.distribution.mixture import Mixture
 from nwplot.stats.local import Smoother
 from nwplot.stats.sums.cloud import Columns
 from nwplot.stats.sums.neighbours import shared_neighbours
-from nwplot.stats.sums.region import Region
+from nwplot.stats.sums.region import Region, regions
 
 Part = tuple[Indices, Mixture]  # some targets and their mixtures
 
@@ -27,32 +27,35 @@ class Conditional:
     smoother: Smoother
     sigma_t: float
     at: Columns
-    slope: Floats | None  # (M, p), per σ; None for degree 0
+    polynomial: Floats | None  # (M, q), in z; None for degree 0
     # Given for densities: outside these values of t, only the mass on either side has to be right.
     window: tuple[float, float] = (-math.inf, math.inf)
 
     def mixtures(self) -> Iterator[Part]:
-        region = Region.whole(self.smoother.cloud, self.smoother.sigma, self.at, share=1e-9)
+        for region in regions(self.smoother.cloud, self.smoother.sigma, self.at, share=1e-9):
+            yield from self._of_region(region)
+
+    def _of_region(self, region: Region) -> Iterator[Part]:
         if len(self.at) > 1 or region.pairs < _FEW_PAIRS:
             yield from self._by_pairs(region)
             return
         # Beyond this many σ, observations hold little of a target's weight.
-        log_share = self.smoother.log_support(self.at) - math.log(region.cloud.total_weight)
+        log_share = self.smoother.log_support(region.at) - math.log(region.cloud.total_weight)
         distance = np.sqrt(2 * np.maximum(-log_share, 0))
         # The kernel grows steeper with distance, which takes narrower cells.
         steepness = np.where(distance < 5.3, 1, 4 ** np.ceil(np.log2(distance / 2.5 + 1) / 2))
-        for targets in self._stretches(steepness):
+        for targets in self._stretches(region, steepness):
             stretch = region.only(targets)
             everywhere = steepness[targets[0]] == 1 and len(stretch) > len(region) / 2
             stretch = stretch if everywhere else stretch.within_windows()
             yield from self._cheapest(stretch, float(steepness[targets[0]]))
 
-    def _stretches(self, steepness: Floats) -> list[Indices]:
+    def _stretches(self, region: Region, steepness: Floats) -> list[Indices]:
         """Sets of targets that can share a lattice: of like steepness, and of like slope."""
-        if self.slope is None:
+        if self.polynomial is None:
             return [np.flatnonzero(steepness == value) for value in np.unique(steepness)]
-        order = np.argsort(self.at[0])
-        slope_class = np.round(self.slope[order, 0] / self.sigma_t / 4)
+        order = np.argsort(region.at[0])
+        slope_class = np.round(self.polynomial[region.targets[order], 0] / self.sigma_t / 4)
         changes = (np.diff(steepness[order]) != 0) | (np.diff(slope_class) != 0)
         return np.split(order, np.flatnonzero(changes) + 1)
 
@@ -60,14 +63,14 @@ class Conditional:
         if region.pairs < _FEW_PAIRS // 8 or steepness > 1e9:
             yield from self._by_pairs(region)
             return
-        slope = None if self.slope is None else self.slope[region.targets, 0]
+        polynomial = None if self.polynomial is None else self.polynomial[region.targets]
         origin = self.smoother.cloud.t_centre
-        windowed = self._windowed(region, slope)
-        may_be_rough = slope is None and steepness == 1 and math.isfinite(self.window[0])
+        windowed = self._windowed(region, polynomial)
+        may_be_rough = polynomial is None and steepness == 1 and math.isfinite(self.window[0])
         if may_be_rough and (rough := Binned.rough(windowed, self.sigma_t, origin)):
             yield from rough.mixtures()
             return
-        binned = Binned.plan(windowed, steepness, self.sigma_t, origin, slope)
+        binned = Binned.plan(windowed, steepness, self.sigma_t, origin, polynomial)
         fits = binned.size <= _LARGEST_LATTICE
         if not fits and region.width.max() > region.reach:
             for half in region.halves():
@@ -81,11 +84,11 @@ class Conditional:
         else:
             yield from self._by_pairs(windowed)
 
-    def _windowed(self, region: Region, slope: Floats | None) -> Region:
+    def _windowed(self, region: Region, polynomial: Floats | None) -> Region:
         """Pile a long tail of t up just outside the window, where it needs few nodes."""
         margin = 9 * self.sigma_t
-        if slope is not None:
-            margin += region.largest_rise(slope)
+        if polynomial is not None:
+            margin += region.largest_rise(polynomial)
         low, high, t = self.window[0] - margin, self.window[1] + margin, region.cloud.t
         if low <= t.min() and t.max() <= high:
             return region
@@ -94,6 +97,6 @@ class Conditional:
     def _by_pairs(self, region: Region) -> Iterator[Part]:
         for near in shared_neighbours(region, 1 << 17):
             centres = near.region.cloud.t[near.index] - self.smoother.cloud.t_centre
-            if self.slope is not None:
-                centres = centres - near.rise(self.slope[near.region.targets])
+            if self.polynomial is not None:
+                centres = centres - near.rise(self.polynomial[near.region.targets])
             yield near.region.targets, Mixture(near.k, centres, self.sigma_t)

@@ -14,6 +14,7 @@ from nwplot.stats.select.guarded import cells_as_rows, guarded_sigma
 from nwplot.stats.select.minimise import log_grid
 from nwplot.stats.select.search import Extent, Level, Space, diagonal_sigma, subsample
 from nwplot.stats.sums.cloud import Cloud
+from nwplot.stats.sums.region import LeftOut
 
 _CLEAR_GAIN = 10.0  # in −2 log-likelihood
 _FORGONE_SHARE = 0.01
@@ -82,7 +83,9 @@ class _Search:
         else:
             return none
         fit = Smoother(groups.cloud, sigma, self.degree).local_fit(
-            groups.cloud.x, kept=np.zeros(len(groups)), tolerance=SEARCH_TOLERANCE
+            groups.cloud.x,
+            left_out=LeftOut(np.arange(len(groups)), np.zeros(len(groups))),
+            tolerance=SEARCH_TOLERANCE,
         )
         # A row with few neighbours is expected to differ from them.
         residual = self.cloud.t - fit.mean[groups.label]

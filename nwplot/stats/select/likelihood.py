@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from nwplot.stats.local import Smoother
 from nwplot.stats.select.criteria import SEARCH_TOLERANCE
 from nwplot.stats.select.minimise import global_minimum, log_grid
 from nwplot.stats.select.search import Extent, Space
-from nwplot.stats.sums.cloud import Cloud
+from nwplot.stats.sums.cloud import Cloud, differ
 from nwplot.stats.sums.neighbours import shared_neighbours
-from nwplot.stats.sums.region import Region
+from nwplot.stats.sums.region import LeftOut, regions
 from nwplot.stats.thinning import narrowing, some_of, thinned
 
 _SCORED_ROWS = 2000
@@ -22,7 +23,7 @@ _ENOUGH_SUPPORT = 100.0  # a subsample needs about this many rows near each x
 
 def _sigma_t_bounds(t: Extent) -> tuple[float, float]:
     """Gaussians half a gap wide are the narrowest that blend rounded values together."""
-    tied = t.distinct < len(t.ordered)
+    tied = t.distinct < t.size
     low, high = t.inner(0.25)
     return max(t.gap / 2 if tied else 0, (high - low) * 1e-7, t.span * 1e-10), 2 * t.span
 
@@ -35,11 +36,12 @@ class Likelihood:
 
     def __init__(self, smoother: Smoother, bounds: tuple[float, float], step: float) -> None:
         cloud, self.bounds = smoother.cloud, bounds
-        kept, scored = np.zeros(len(cloud)), some_of(len(cloud), _SCORED_ROWS)
-        region = Region.whole(cloud, smoother.sigma, cloud.x, kept, share=1e-3).only(scored)
-        slope = None
+        scored = some_of(len(cloud), _SCORED_ROWS)
+        at, left_out = cloud.renumbered(scored).x, LeftOut(scored, np.zeros(len(scored)))
+        polynomial = None
         if smoother.degree:
-            slope = smoother.local_fit(cloud.x, kept=kept, tolerance=SEARCH_TOLERANCE).slope
+            fit = smoother.local_fit(at, left_out=left_out, tolerance=SEARCH_TOLERANCE)
+            polynomial = fit.polynomial
         shortest = bounds[0] / 16
         count = int(np.log(16 * bounds[1] / shortest) / step) + 2
         self._distances = shortest * np.exp(step * np.arange(count))
@@ -47,15 +49,15 @@ class Likelihood:
         self._weights = self._weights / self._weights.mean()
         self._tied = np.zeros(len(scored))
         self._histogram = np.zeros((len(scored), count))
-        for near in shared_neighbours(region):
-            targets, k = near.region.targets, near.k
-            rows = np.searchsorted(scored, targets)
-            distance = near.region.cloud.t[near.index] - cloud.t[targets, None]
-            tied = distance == 0
+        parts = regions(cloud, smoother.sigma, at, left_out, share=1e-3)
+        for near in chain.from_iterable(map(shared_neighbours, parts)):
+            rows, k = near.region.targets, near.k
+            theirs, own = near.region.cloud.t[near.index], cloud.t[scored[rows], None]
+            distance, tied = theirs - own, ~differ(theirs, own)
             self._tied[rows] = np.vecdot(k, tied)
             k[tied] = 0
-            if slope is not None:
-                distance -= near.rise(slope[targets])
+            if polynomial is not None:
+                distance -= near.rise(polynomial[rows])
             place = (
                 np.log(np.clip(np.abs(distance) / shortest, 1, 16 * bounds[1] / shortest)) / step
             )
@@ -87,8 +89,8 @@ class Likelihood:
 
 def likeliest_sigma_t(smoother: Smoother) -> float:
     cloud = smoother.cloud
-    t, some = Extent.of(cloud.t), thinned(cloud, _SCORED_ROWS)
-    if len(some) < len(cloud):
+    t, some = Extent.of(cloud.t, cloud.counts), thinned(cloud, _SCORED_ROWS)
+    if len(some) < cloud.size:
         sparse = Smoother(some, smoother.sigma, 0).log_support(some.x)
         others = max(np.exp(np.median(sparse)) * len(some) / some.total_weight - 1, 0.1)
         most = 200_000 if len(cloud.x) == 1 else 6000
@@ -102,7 +104,7 @@ def likeliest_sigma_t(smoother: Smoother) -> float:
         # Ties have pulled it down. If t is merely rounded, the lower bound has dealt with that.
         untied = likelihood.best(ties=False, floor=floor)
         sigma_t = untied if untied > 2.5 * t.gap else sigma_t
-    return float(max(sigma_t * narrowing(len(some) / len(cloud), 1), low))
+    return float(max(sigma_t * narrowing(len(some) / cloud.size, 1), low))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,12 +120,12 @@ class DensitySearch:
     @cached_property
     def _bounds(self) -> tuple[float, float]:
         if self.fixed_sigma_t is None:
-            return _sigma_t_bounds(Extent.of(self.cloud.t))
+            return _sigma_t_bounds(Extent.of(self.cloud.t, self.cloud.counts))
         return self.fixed_sigma_t, 4 * self.fixed_sigma_t
 
     @property
     def _shrink(self) -> float:
-        return narrowing(len(self._some) / len(self.cloud), len(self.cloud.x) + 1)
+        return narrowing(len(self._some) / self.cloud.size, len(self.cloud.x) + 1)
 
     def _profile(self, sigma: Floats) -> tuple[float, float]:
         """The least deviance at this σ, and the σₜ that gives it."""

@@ -36,7 +36,7 @@ class Problem:
 
     @cached_property
     def space(self) -> Space:
-        return Space([Extent.of(column) for column in self.cloud.x])
+        return Space([Extent.of(column, self.cloud.counts) for column in self.cloud.x])
 
 
 class Choice(NamedTuple):
@@ -80,7 +80,7 @@ def _per_row(criterion: MeanCriterion, problem: Problem, chosen: Bandwidth) -> S
         finest = 1 / np.linalg.norm(np.linalg.inv(chosen.value), axis=0)
     # With three or more predictors the curve, like the search, is that of a subsample.
     some = subsample(cloud) if len(cloud.x) > 2 else cloud
-    wider = problem.space.rescaled(chosen.sigmas, len(cloud) / len(some), problem.degree)
+    wider = problem.space.rescaled(chosen.sigmas, cloud.size / some.size, problem.degree)
     groups = Merged.at_scale(some, finest)
     log_variance = math.log((groups.total_squares or 1) / groups.cloud.total_weight)
 
@@ -138,7 +138,7 @@ RULES = {
 def choose(name: str, problem: Problem, sample: Sample) -> Choice:
     rule = RULES[name]
     group = "" if sample.group is None else f"{sample.group_name} {sample.group}: "
-    if obstacle := _obstacle(rule, sample):
+    if obstacle := _obstacle(rule, problem.cloud.size, sample):
         raise NwplotError(f"{group}{obstacle}, so {name} cannot choose sigma; give it as a number")
     choice = rule.search(problem)
     bandwidth, method = choice.bandwidth, ", ".join([rule.method, *choice.remarks])
@@ -147,8 +147,8 @@ def choose(name: str, problem: Problem, sample: Sample) -> Choice:
     return choice
 
 
-def _obstacle(rule: Rule, sample: Sample) -> str | None:
-    if len(sample) < rule.fewest_rows:
+def _obstacle(rule: Rule, rows: int, sample: Sample) -> str | None:
+    if rows < rule.fewest_rows:
         return f"there are fewer than {rule.fewest_rows} rows"
     limits = [*sample.x_limits, sample.t_limits]
     for name, (low, high) in zip((*sample.x_names, sample.t_name), limits, strict=True):
@@ -180,7 +180,7 @@ def criterion_of(name: str, problem: Problem, choice: Choice) -> Criterion:
         sigmas = np.sort(np.r_[sigmas, sigma])
         factors = np.where(np.arange(len(value)) == axis, sigmas[:, None] / sigma, 1)
         scores = np.array(
-            [score(Bandwidth((value.T * f).T)) if len(cloud) > 1 else math.nan for f in factors]
+            [score(Bandwidth((value.T * f).T)) if cloud.size > 1 else math.nan for f in factors]
         )
         curves.append((sigmas, np.where(np.isfinite(scores), scores, np.nan)))
     return Criterion(curve.name, curves, choice.remarks, curve.is_error)

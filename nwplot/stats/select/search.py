@@ -1,7 +1,7 @@
 """Where a search for σ looks, and how it goes for one predictor, several or a full matrix."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from nwplot.stats.bandwidth import Bandwidth
 from nwplot.stats.leave_one_out import EXACT_ROWS, Merged
 from nwplot.stats.select.criteria import MeanCriterion, cross_validation
 from nwplot.stats.select.minimise import best_descent, global_minimum, log_grid
-from nwplot.stats.sums.cloud import Cloud
+from nwplot.stats.sums.cloud import Cloud, differ
 from nwplot.stats.thinning import narrowing, thinned
 
 _FIRST_CELLS = 4096
@@ -25,14 +25,19 @@ class Extent:
     ordered: Floats
     distinct: int
     gap: float  # the usual distance between distinct values
+    ranks: Floats | None = None  # with counts: the rows up to and including each value
 
     @classmethod
-    def of(cls, values: Floats) -> "Extent":
+    def of(cls, values: Floats, counts: Floats | None = None) -> "Extent":
         ordered = np.sort(values)
-        gaps = np.diff(ordered)
-        gaps = gaps[gaps > 0]
+        gaps = np.diff(ordered)[differ(ordered[1:], ordered[:-1])]
         usual = np.median(gaps[:: len(gaps) // 4096 + 1]) if len(gaps) else 0
-        return cls(ordered, len(gaps) + 1, float(usual))
+        ranks = None if counts is None else counts[np.argsort(values)].cumsum()
+        return cls(ordered, len(gaps) + 1, float(usual), ranks)
+
+    @property
+    def size(self) -> int:
+        return len(self.ordered) if self.ranks is None else int(self.ranks[-1])
 
     @property
     def span(self) -> float:
@@ -40,8 +45,9 @@ class Extent:
 
     def inner(self, share: float) -> tuple[float, float]:
         """The limits once `share` of the values, or at least one, is cut from each end."""
-        cut = max(1, int(share * len(self.ordered))) if len(self.ordered) >= 8 else 0
-        low, high = self.ordered[[cut, -1 - cut]]
+        cut = max(1, int(share * self.size)) if self.size >= 8 else 0
+        ends = np.array([cut, self.size - 1 - cut])
+        low, high = self.ordered[ends if self.ranks is None else self.ranks.searchsorted(ends + 1)]
         return (low, high) if high > low else (self.ordered[0], self.ordered[-1])
 
     @property
@@ -76,8 +82,8 @@ class Level:
 
     @classmethod
     def first(cls, cloud: Cloud, extent: Extent, rows_per_cell: int = 1) -> "Level":
-        if len(cloud) > EXACT_ROWS:
-            count = min(_FIRST_CELLS, len(cloud) // rows_per_cell)
+        if cloud.size > EXACT_ROWS:
+            count = min(_FIRST_CELLS, cloud.size // rows_per_cell)
             groups, width = _cells(cloud, extent, extent.bulk / count)
         else:
             groups, width = Merged.exact(cloud), 0.0
@@ -89,7 +95,7 @@ class Level:
         """The next level, for the values of σ that this one cannot judge; `sigma` was its best."""
         settled = 1.5 * self.width < sigma < _CELLS_PER_SIGMA * self.width
         factor = 4 if settled else 16
-        if len(self.groups) * factor > len(self.cloud) / 3:
+        if len(self.groups) * factor > self.cloud.size / 3:
             groups, width = Merged.of_ties(self.cloud), 0.0
         else:
             groups, width = _cells(self.cloud, self.extent, self.width / factor)
@@ -105,11 +111,11 @@ class Level:
         if not self.width:
             return False
         plain, coarse = self.cloud, self.groups
-        if plain.weights is not None:
-            plain = Cloud(plain.x, plain.t)
+        if plain.row_weights is not None:
+            plain = replace(plain, weights=plain.counts)
             coarse = Merged.of_labels(plain, coarse.label)
         fine = Merged.of_cells(plain, np.array([self.width / 16]))
-        between, within = len(fine) - len(coarse), len(plain) - len(fine)
+        between, within = len(fine) - len(coarse), plain.size - len(fine)
         if not between or not within:
             return bool(between)
         noise = fine.scatter.sum() / within
@@ -195,9 +201,9 @@ def diagonal_sigma(criterion: MeanCriterion, cloud: Cloud, space: Space, degree:
         return np.array([_global_sigma(criterion, cloud, space.extents[0], degree)])
     some = Merged.exact(subsample(cloud))
     sigma = space.search(lambda sigma: criterion(some, sigma, degree), int(some.rows))
-    if some.rows == len(cloud):
+    if some.rows == cloud.size:
         return sigma
-    sigma = space.rescaled(sigma, some.rows / len(cloud), degree)
+    sigma = space.rescaled(sigma, some.rows / cloud.size, degree)
     if len(cloud.x) > 2:
         return sigma
     groups = Merged.at_scale(cloud, sigma)
@@ -220,16 +226,28 @@ def full_matrix(cloud: Cloud, space: Space, degree: int) -> Floats:
         return np.asarray(space.unit[:, None] * (axes * lengths) @ axes.T)
 
     def criterion(entries: Floats) -> float:
-        aligned = Bandwidth(matrix(entries)).aligned(some)
-        return cross_validation(rows.moved_to(aligned), np.ones(p), degree)
+        bandwidth = Bandwidth(matrix(entries))
+        aligned = rows.moved_to(bandwidth.aligned(some))
+        return cross_validation(aligned, bandwidth.aligned_sigma, degree)
 
     rows = Merged.of_rows(some)
     diagonal = np.log(diagonal_sigma(cross_validation, some, space, degree) / space.unit)
     tilts = (0, 0.7, -0.7) if p == 2 else (0,)
     starts = [(np.diag(diagonal - tilt) + tilt)[upper] for tilt in tilts]
     limit = np.full(len(upper[0]), max(-low.min(), high.max()))
-    found = matrix(best_descent(criterion, starts, -limit, limit), len(some) / len(cloud))
-    # Only H Hᵀ matters to the kernel, so the symmetric H with the same product serves.
-    axes, lengths, _ = np.linalg.svd(found)
-    symmetric = (axes * lengths) @ axes.T
-    return np.asarray((symmetric + symmetric.T) / 2)
+    found = matrix(best_descent(criterion, starts, -limit, limit), len(some) / cloud.size)
+    return _symmetric(found)
+
+
+def _symmetric(matrix: Floats) -> Floats:
+    """The symmetric H with the same H Hᵀ, which is all that matters to the kernel.
+
+    The rows may differ in size by any factor, and each must keep its own digits. Jacobi's SVD
+    sees to that, and each pair of entries is taken from the smaller of its two rows.
+    """
+    from scipy.linalg.lapack import dgejsv
+
+    _, left, right, *_ = dgejsv(matrix.T, joba=0, jobp=0)
+    turned, lengths = matrix @ left @ right.T, np.linalg.norm(matrix, axis=1)
+    rank = np.argsort(np.argsort(lengths))
+    return np.asarray(np.where(rank[:, None] <= rank, turned, turned.T))

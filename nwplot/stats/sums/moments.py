@@ -1,7 +1,8 @@
 """Kernel-weighted means and covariances, by whichever method is cheapest for each region."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from nwplot.progress import Advance, progress
 from nwplot.stats.sums import lattice, products
 from nwplot.stats.sums.cloud import Cloud, Columns, typical
 from nwplot.stats.sums.neighbours import own_neighbours
-from nwplot.stats.sums.region import EXACT_SHARE, Region
-from nwplot.stats.sums.terms import Frame, Term, centre
+from nwplot.stats.sums.region import EXACT_SHARE, LeftOut, Region, regions
+from nwplot.stats.sums.terms import Frame, T, Term, centre
 
 EXACT = 3e-8  # the largest relative error of the weights in results that users see
 
@@ -34,15 +35,14 @@ def kernel_moments(
     at: Columns,
     terms: Sequence[Term],
     *,
-    kept: Floats | None = None,
+    left_out: LeftOut | None = None,
     tolerance: float = EXACT,
 ) -> Moments:
-    """The terms under k(at, ·). With `kept`, `at` is the cloud itself: see `Region`."""
+    """The terms under k(at, ·)."""
     share = EXACT_SHARE if tolerance <= EXACT else tolerance / 10
-    region = Region.whole(cloud, sigma, at, kept, share)
-    with progress("summing", len(region)) as advance:
-        solver = _Solver(region, terms, tolerance, advance)
-        if len(region):
+    with progress("summing", len(at[0])) as advance:
+        solver = _Solver(cloud, len(at[0]), terms, tolerance, advance)
+        for region in regions(cloud, sigma, at, left_out, share):
             solver.solve(region)
     return Moments(solver.result[0], dict(zip(terms, solver.result[1:], strict=True)))
 
@@ -54,14 +54,16 @@ class _Solver:
     """
 
     def __init__(
-        self, whole: Region, terms: Sequence[Term], tolerance: float, advance: Advance
+        self, cloud: Cloud, targets: int, terms: Sequence[Term], tolerance: float, advance: Advance
     ) -> None:
-        self.everything = whole.cloud
+        self.everything = cloud
         self.terms = terms
         self.kinds = 1 + len(terms)
+        self.power = max((len(term) - term.count(T) for term in terms), default=0)  # of x
+        self.widest = math.inf if not self.power else 2000 if self.power <= 2 else 80
         self.tolerance = tolerance
         self.advance = advance
-        self.result = np.empty((self.kinds, len(whole)))
+        self.result = np.empty((self.kinds, targets))
 
     def solve(self, whole: Region) -> None:
         pending = [(whole, len(whole.at) <= 2)]
@@ -83,8 +85,8 @@ class _Solver:
 
     def _lattice_fits(self, region: Region) -> bool:
         size = self._lattice_cells(region) * self.kinds * 16 ** len(region.at)
-        # Moments about one origin lose digits as the square of the width.
-        precise = self.kinds <= 2 or region.width.max() < 2000
+        # Moments about one origin lose digits as a power of the width.
+        precise = region.width.max() < self.widest
         roomy = size <= _LARGEST_LATTICE and len(region) <= _MOST_TARGETS
         return bool(precise and roomy) or not region.width.any()
 
@@ -107,12 +109,17 @@ class _Solver:
             return
         frame = self._frame(region, cloud)
         # A slope magnifies the weights' errors wherever it extrapolates.
-        tolerance = self.tolerance / (30 if (0, 0) in self.terms else 1)
+        tolerance = self.tolerance / (30 if self.power > 1 else 1)
         sums, error = lattice.lattice_sums(
             region, cloud, lambda rows: frame.charges(cloud, rows), self.kinds, tolerance
         )
-        if region.kept is not None:
-            sums -= frame.charges(self.everything, region.targets) * (1 - region.kept)
+        if region.left_out:
+            own = self.everything.renumbered(region.left_out.points)
+            for shift in region.image_shifts:
+                if (z := abs(shift) / region.sigma[0]) < 9:
+                    image = replace(own, x=(region.at[0] + shift, *region.at[1:]))
+                    lost = (1 - region.left_out.kept) * math.exp(-(z**2) / 2)
+                    sums -= frame.charges(image, slice(None)) * lost
         supported = error < tolerance * sums[0]
         support = np.where(supported, sums[0], 1)
         sums[0], sums[1:] = np.log(support), sums[1:] / support
@@ -130,7 +137,7 @@ class _Solver:
             by_pairs = (stop - start).sum() * 5 * (2 + self.kinds)
             region = region.within_windows() if by_pairs > 1e6 else region
             cost = region.pairs * 4.0
-            if region.kept is None and min(cost, by_pairs) > 1e6:
+            if region.left_out is None and min(cost, by_pairs) > 1e6:
                 cells = products.narrow_cells(region)
                 by_nodes = cells.order * (cells.count * len(region) * 4 + len(region.cloud) * 4)
                 axis, cost = (cells, by_nodes) if by_nodes < cost else (None, cost)

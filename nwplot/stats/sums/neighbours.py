@@ -8,6 +8,7 @@ import numpy as np
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.sums.cloud import blocks
 from nwplot.stats.sums.region import Region
+from nwplot.stats.sums.terms import evaluate, monomials
 
 BLOCK_PAIRS = 1 << 16
 
@@ -28,9 +29,11 @@ class Neighbours:
         """Per axis, (neighbour − target) / σ."""
         return [z + to[:, None] for z, to in zip(self.from_anchor, self.anchor_offset, strict=True)]
 
-    def rise(self, slope: Floats) -> Floats:
-        """How far each target's plane, with (M, p) slopes per σ, climbs to each neighbour."""
-        return np.asarray(sum(b[:, None] * z for b, z in zip(slope.T, self.offsets(), strict=True)))
+    def rise(self, polynomial: Floats) -> Floats:
+        """How far each target's polynomial, with (M, q) coefficients, climbs to each neighbour."""
+        z = self.offsets()
+        terms = zip(polynomial.T, monomials(len(z), 2), strict=False)
+        return np.asarray(sum(b[:, None] * evaluate([term], z)[0] for b, term in terms))
 
 
 def normalise(log_weights: Floats) -> Floats:
@@ -51,11 +54,11 @@ def log_prior(region: Region, index: Indices) -> Floats | float:
     """The log of the neighbours' own weights, less what leave-one-out takes away."""
     cloud = region.cloud
     prior = 0.0 if cloud.weights is None else np.log(cloud.weights[index])
-    if region.kept is None:
+    if region.left_out is None:
         return prior
     with np.errstate(divide="ignore"):
-        log_kept = np.log(region.kept)[:, None]
-    return np.where(cloud.rows(index) == region.targets[:, None], prior + log_kept, prior)
+        log_kept = np.log(region.left_out.kept)[:, None]
+    return np.where(cloud.rows(index) == region.left_out.points[:, None], prior + log_kept, prior)
 
 
 def weigh(region: Region, index: Indices, padding: Floats | float = 0.0) -> Neighbours:

@@ -29,12 +29,13 @@ def product_means(region: Region, frame: Frame) -> Floats:
     cloud = region.cloud
     total = np.zeros((frame.kinds, len(region)))
     total[0] = -np.inf
-    for part in np.array_split(np.arange(len(cloud)), len(cloud) * 8 // BLOCK_PAIRS + 1):
+    parts = len(cloud) * max(8, frame.kinds // 64) // BLOCK_PAIRS + 1
+    for part in np.array_split(np.arange(len(cloud)), parts):
         z = (np.array([x[part] for x in cloud.x]) - frame.x_origin[:, None]) / region.sigma[:, None]
         charges = frame.charges(cloud, part)
         values = (charges[1:] / charges[0]).T
         for rows, k, constant in _kernels(region, frame, z):
-            if cloud.weights is not None or region.kept is not None:
+            if cloud.weights is not None or region.left_out is not None:
                 k += log_prior(region.only(rows), part[None])
             log_part = normalise(k) + constant
             log_both = np.logaddexp(total[0, rows], log_part)

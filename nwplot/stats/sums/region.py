@@ -14,14 +14,24 @@ EXACT_SHARE = 1e-16
 
 
 @dataclass(frozen=True, eq=False)
+class LeftOut:
+    """For leave-one-out: each target is one of the cloud's points, and loses some of its weight."""
+
+    points: Indices
+    kept: Floats  # the share of the weight that stays in
+
+    def only(self, chosen: Mask | Indices | slice) -> "LeftOut":
+        return LeftOut(self.points[chosen], self.kept[chosen])
+
+
+@dataclass(frozen=True, eq=False)
 class Region:
     cloud: Cloud
     sigma: Floats
     at: Columns
     targets: Indices  # each point's place in the caller's `at`
     reach: float  # in σ: points farther than hypot(nearest, reach) carry a negligible share
-    # With leave-one-out, target i is the cloud's row i, and this share of its weight stays in.
-    kept: Floats | None = None
+    left_out: LeftOut | None = None
 
     @classmethod
     def whole(
@@ -29,11 +39,12 @@ class Region:
         cloud: Cloud,
         sigma: Floats,
         at: Columns,
-        kept: Floats | None = None,
+        left_out: LeftOut | None = None,
         share: float = EXACT_SHARE,
     ) -> "Region":
+        """All of the cloud as it stands, whatever its domain."""
         reach = np.sqrt(2 * (np.log(cloud.total_weight / share) - np.log(cloud.lightest)))
-        return cls(cloud, sigma, at, np.arange(len(at[0])), float(reach), kept)
+        return cls(cloud, sigma, at, np.arange(len(at[0])), float(reach), left_out)
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -52,12 +63,18 @@ class Region:
         width: Floats = (self.box[1] - self.box[0]) / self.sigma
         return width
 
+    @property
+    def image_shifts(self) -> Floats:
+        """Along the first axis, from a point to everywhere in the cloud that it may recur."""
+        domain = self.cloud.domain
+        return domain.shifts((domain.period or 0) + domain.image_reach(self.sigma[0]))
+
     def only(self, chosen: Mask | Indices | slice) -> "Region":
         return replace(
             self,
             at=tuple(column[chosen] for column in self.at),
             targets=self.targets[chosen],
-            kept=None if self.kept is None else self.kept[chosen],
+            left_out=self.left_out and self.left_out.only(chosen),
         )
 
     def halves(self) -> Iterator["Region"]:
@@ -78,7 +95,8 @@ class Region:
             outside = np.maximum(low - column, column - high) / sigma
             nearest += np.maximum(outside, 0) ** 2
             farthest += (outside + (high - low) / sigma) ** 2
-        rank = 0 if self.kept is None else 1
+        # The nearest points may all be the one that is left out, or its images.
+        rank = 0 if self.left_out is None else min(len(self.image_shifts), len(farthest) - 1)
         bound = np.partition(farthest, rank)[rank] * (1 + 1e-9) + self.reach**2
         return replace(self, cloud=self.cloud.take(np.flatnonzero(nearest <= bound)))
 
@@ -88,7 +106,7 @@ class Region:
         x, at = self.cloud.sorted().x[0], self.at[0]
         after = np.searchsorted(x, at)
         before = after - 1
-        if self.kept is not None:
+        if self.left_out is not None:
             after += 1
         right = np.where(after < len(x), x.take(after, mode="clip") - at, np.inf)
         left = np.where(before >= 0, at - x.take(before, mode="clip"), np.inf)
@@ -100,9 +118,10 @@ class Region:
         """One predictor: how far each target's neighbours extend, in σ."""
         return np.hypot(self.nearest, self.reach)
 
-    def largest_rise(self, slope: Floats) -> float:
-        """One predictor: the most that a target's line, in t per σ, climbs among its neighbours."""
-        return float(np.max(np.abs(slope) * self.radius))
+    def largest_rise(self, polynomial: Floats) -> float:
+        """One predictor: the most that a target's polynomial in z climbs among its neighbours."""
+        powers = self.radius[:, None] ** np.arange(1, polynomial.shape[1] + 1)
+        return float(np.vecdot(np.abs(polynomial), powers).max())
 
     @cached_property
     def windows(self) -> tuple[Indices, Indices]:
@@ -120,3 +139,29 @@ class Region:
         sizes = stop - start
         rows = np.arange(sizes.sum()) + np.repeat(stop - sizes.cumsum(), sizes)
         return replace(self, cloud=self.cloud.sorted().take(rows, is_sorted=True))
+
+
+def regions(
+    cloud: Cloud,
+    sigma: Floats,
+    at: Columns,
+    left_out: LeftOut | None = None,
+    share: float = EXACT_SHARE,
+) -> Iterator[Region]:
+    """The targets with the points that the cloud's domain lets them see, a region per side."""
+    domain, at = cloud.domain, cloud.folded(at)
+    if not domain.breaks:
+        if domain.period is not None:
+            cloud = cloud.with_images(domain.period, domain.image_reach(sigma[0]))
+        if len(at[0]):
+            yield Region.whole(cloud, sigma, at, left_out, share)
+        return
+    side = cloud.side(at[0])
+    for place in np.unique(side):
+        points = cloud.sides[place]
+        region = Region.whole(points, sigma, at, left_out, share).only(side == place)
+        if region.left_out and len(points) == 1:
+            # A row that is alone on its side has only itself to be predicted by.
+            kept = region.left_out.kept
+            region = replace(region, left_out=replace(region.left_out, kept=kept + (kept == 0)))
+        yield region
