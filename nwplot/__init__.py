@@ -6,21 +6,24 @@ from typing import TYPE_CHECKING
 from nwplot.errors import NwplotError
 
 if TYPE_CHECKING:
+    from nwplot.api.fitting import fit
     from nwplot.baseline import check
     from nwplot.draw.figures.fig import fig
     from nwplot.draw.figures.plot import plot
     from nwplot.draw.figures.surface import surface
-    from nwplot.stats.fit import Fit, fit
+    from nwplot.stats.fit import Fit
+    from nwplot.stats.groups import Groups
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "NwplotError", "check", "fig", "fit", "plot", "surface"]
+__all__ = ["Fit", "Groups", "NwplotError", "check", "fig", "fit", "plot", "surface"]
 
 # Imported on first use, so that `nwplot --help` loads neither numpy nor matplotlib.
 _HOMES = {
     "Fit": "nwplot.stats.fit",
+    "Groups": "nwplot.stats.groups",
     "check": "nwplot.baseline",
     "fig": "nwplot.draw.figures.fig",
-    "fit": "nwplot.stats.fit",
+    "fit": "nwplot.api.fitting",
     "plot": "nwplot.draw.figures.plot",
     "surface": "nwplot.draw.figures.surface",
 }

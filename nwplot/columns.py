@@ -1,6 +1,6 @@
 """Columns as a file, a frame or arrays give them, before any row is dropped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from nwplot.arrays import Floats
@@ -12,7 +12,8 @@ class Column:
     name: str
     values: Floats  # NaN where missing; days for dates; positions in `labels` for text
     scale: Scale = field(default_factory=Scale)
-    labels: tuple[str, ...] | None = None
+    labels: tuple[Hashable, ...] | None = None
+    is_ordered: bool = False  # the labels are in the user's own order
 
 
 @dataclass(frozen=True, eq=False)

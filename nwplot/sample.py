@@ -22,6 +22,7 @@ class Sample:
     outcomes: tuple[str, str] | None = None  # a two-valued t's labels for 0 and for 1, the event
     group: str | None = None  # this sample's value in the grouping column
     group_name: str | None = None  # that column's name
+    x_as_given: Floats | None = None  # in the data's own units, if a scale has changed x
     x_is_time: tuple[bool, ...] = ()
 
     def __post_init__(self) -> None:
@@ -38,6 +39,11 @@ class Sample:
     @property
     def predictors(self) -> int:
         return len(self.x_names)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of observations, which `counts` can make more than the rows."""
+        return len(self) if self.counts is None else int(self.counts.sum())
 
     @cached_property
     def x_limits(self) -> Floats:

@@ -9,7 +9,8 @@ from nwplot.cli.parser import Keywords, given, refuse
 from nwplot.errors import NwplotError
 from nwplot.io.dialect import Dialect
 from nwplot.sample import Sample
-from nwplot.stats.fit import RULES, Fit
+from nwplot.stats.fit import Fit
+from nwplot.stats.select.rules import RULES
 
 
 def dialect(source: Keywords) -> Dialect:

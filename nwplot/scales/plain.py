@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
+from nwplot.parse.numbers import parse_number
 
 Printer = Callable[[Floats], NDArray[Any]]
 
@@ -25,7 +26,20 @@ class Ticks(NamedTuple):
 class Scale:
     """Values are in the data's own units. Coordinates, and widths, are the model's."""
 
+    decimal: str | None = field(default=None, compare=False, kw_only=True)  # in typed numbers
+
     reach: ClassVar[tuple[float, float]] = (-math.inf, math.inf)  # what an axis can show
+    logarithmic: ClassVar[bool] = False
+    is_calendar: ClassVar[bool] = False  # its values are dates
+
+    @property
+    def cycle(self) -> tuple[float, float] | None:
+        """The two coordinates that meet, if the axis is cyclic."""
+        return None
+
+    @property
+    def period(self) -> float | None:
+        return None if self.cycle is None else self.cycle[1] - self.cycle[0]
 
     def forward(self, values: Floats) -> Floats:
         return values
@@ -33,15 +47,23 @@ class Scale:
     def inverse(self, coordinates: Floats) -> Floats:
         return coordinates
 
+    def stretch(self, values: Floats) -> Floats:
+        """The derivative of `forward`."""
+        return np.ones_like(values)
+
     def parse(self, typed: Any) -> float:
         """One finite value, from text or from a Python object."""
         if isinstance(typed, str):
-            from nwplot.io.values import parse_value
-
-            return parse_value(typed, False)
+            return parse_number(typed, self.decimal)
         if not (isinstance(typed, Real) and math.isfinite(typed)):
             raise NwplotError(f"{typed!r} is not a finite number")
         return float(typed)
+
+    def adopt(self, values: Floats, own: "Scale") -> Floats:
+        """Values that were read on their `own` scale, as values of this one."""
+        if type(own) is not Scale:
+            raise NwplotError("it holds dates or durations, where the data hold numbers")
+        return values
 
     def coordinate(self, typed: Any) -> float:
         return float(self.forward(np.array([self.parse(typed)]))[0])
@@ -58,8 +80,9 @@ class Scale:
         """Raises TypeError or ValueError if `typed` is no width on this scale."""
         return float(typed)
 
-    def format_width(self, width: float) -> str:
-        return f"{width:.4g}"
+    def format_width(self, width: float, digits: int = 4) -> str:
+        """A spelling that `parse_width` reads."""
+        return f"{width:.{digits}g}"
 
     def grid(self, low: float, high: float, steps: int) -> Floats:
         """The values at even steps between two coordinates."""

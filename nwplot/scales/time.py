@@ -1,9 +1,9 @@
 """Dates and times, held as days since 1970-01-01 UTC."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
+from nwplot.parse.dates import parse_date, to_days
+from nwplot.scales.duration import DAY, SECONDS_A_DAY, DurationScale, MeasuredInDays
 from nwplot.scales.plain import Printer, Scale, Ticks, within
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_DAY = timedelta(days=1)
-_SECONDS_A_DAY = 86_400
-_DAYS_PER_UNIT = {"w": 7.0, "d": 1.0, "h": 1 / 24, "min": 1 / 1440, "s": 1 / 86400, "ms": 1 / 864e5}
-_DURATION = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]+)\s*", re.IGNORECASE)
+_YEAR_OR_DAY = re.compile(r"[12]\d{3}(\d{4})?")
 # Tick formats for years, months, days, hours, minutes and seconds, none of which shows a date.
 _CLOCK = {
     "formats": ["%H:%M"] * 5 + ["%S.%f"],
@@ -27,24 +26,41 @@ _CLOCK = {
 
 
 @dataclass(frozen=True)
-class TimeScale(Scale):
-    """Times without a date are held as times on 1970-01-01."""
-
-    zone: tzinfo | None = None
-    date_format: str | None = None  # typed dates may be spelled like the file's
+class TimeScale(MeasuredInDays):
+    zone: tzinfo | None = None  # in which times are typed and shown; None takes them as written
+    date_format: str | None = field(default=None, compare=False)  # the file's own spelling
+    is_clock: bool = False  # times without a date, which are held as times on 1970-01-01
 
     reach = (-718_000.0, 2_932_000.0)  # years 4 to 9997, with room for a tick either side
+    is_calendar = True
 
     def parse(self, typed: Any) -> float:
-        """A float is already a count of days."""
+        """The integers 2024 and 20240131 are dates; any other number is a count of days."""
+        if isinstance(typed, Integral) and _YEAR_OR_DAY.fullmatch(str(typed)):
+            typed = str(typed)
+        if isinstance(typed, str):
+            return parse_date(typed, self.date_format, self.zone)
         if isinstance(typed, Real):
             return super().parse(typed)
-        if not isinstance(typed, str | date | np.datetime64):
+        if not isinstance(typed, date | np.datetime64) or typed != typed:
             raise NwplotError(f"{typed!r} is not a date")
-        from nwplot.io.dialect import Dialect
-        from nwplot.io.values import parse_value
+        if isinstance(typed, datetime) and typed.tzinfo is not None:
+            return (typed.astimezone(UTC) - _EPOCH) / DAY
+        return float(self.from_local(to_days(np.array([typed], "datetime64[us]")))[0])
 
-        return parse_value(str(typed), True, Dialect(date_format=self.date_format))
+    def adopt(self, values: Floats, own: Scale) -> Floats:
+        if isinstance(own, DurationScale):
+            raise NwplotError("it holds durations, where the data hold dates")
+        return self.from_local(values) if isinstance(own, TimeScale) and not own.zone else values
+
+    def to_local(self, days: Floats) -> Floats:
+        """What the zone's clocks show, as days since they showed 1970-01-01."""
+        return days if self.zone is None else days + _offsets(self.zone, days)
+
+    def from_local(self, days: Floats) -> Floats:
+        if self.zone is None:
+            return days
+        return days - _offsets(self.zone, days - _offsets(self.zone, days))
 
     def format(self, value: float) -> str:
         values = np.array([value])
@@ -52,30 +68,30 @@ class TimeScale(Scale):
 
     def printer(self, values: Floats) -> Printer:
         """ISO 8601, in the coarsest unit that loses nothing."""
-        is_clock = bool(((values >= 0) & (values < 1)).all())
-        moments = _moments(values)
+        local = _moments(self.to_local(values))
+        is_clock = self.is_clock and not local.astype("M8[D]").astype(int).any()
         units: tuple[Any, ...] = ("s", "ms", "us") if is_clock else ("D", "s", "ms", "us")
-        unit = next(u for u in units if np.array_equal(moments.astype(f"M8[{u}]"), moments))
+        unit = next(u for u in units if np.array_equal(local.astype(f"M8[{u}]"), local))
 
-        def cells(part: Floats) -> NDArray[Any]:
-            texts = np.datetime_as_string(_moments(part), unit)
-            return np.strings.replace(texts, "1970-01-01T", "") if is_clock else texts
+        def cells(days: Floats) -> NDArray[Any]:
+            texts = np.datetime_as_string(_moments(self.to_local(days)), unit)
+            if is_clock:
+                return np.strings.replace(texts, "1970-01-01T", "")
+            if self.zone is None or unit == "D":
+                return texts
+            offsets, which = np.unique(_offsets(self.zone, days), return_inverse=True)
+            return np.strings.add(texts, np.array([*map(_spell_offset, offsets)], str)[which])
 
         return cells
 
-    def parse_width(self, typed: Any) -> float:
-        days = parse_duration(typed)
-        return float(typed) if days is None else days
-
-    def format_width(self, width: float) -> str:
-        unit = next((u for u in ("d", "h", "min") if width >= _DAYS_PER_UNIT[u]), "s")
-        return f"{width / _DAYS_PER_UNIT[unit]:.4g}{unit}"
+    def label(self, name: str) -> str:
+        return name if self.zone is None else f"{name} ({self.zone})"
 
     def grid(self, low: float, high: float, steps: int) -> Floats:
         """Steps of over a minute fall on whole seconds."""
         days = super().grid(low, high, steps)
-        if (high - low) * _SECONDS_A_DAY > 60 * steps:
-            days[1:-1] = np.round(days[1:-1] * _SECONDS_A_DAY) / _SECONDS_A_DAY
+        if (high - low) * SECONDS_A_DAY > 60 * steps:
+            days[1:-1] = np.round(days[1:-1] * SECONDS_A_DAY) / SECONDS_A_DAY
         return days
 
     def ticks(self, low: float, high: float, most: int) -> Ticks:
@@ -94,16 +110,26 @@ class TimeScale(Scale):
         return Ticks(places, labels, formatter.get_offset())
 
 
-def parse_duration(typed: Any) -> float | None:
-    """The days in a timedelta, or in text such as `30d`, `6h` or `15min`; else None."""
-    if isinstance(typed, timedelta):
-        return typed / _DAY
-    if isinstance(typed, np.timedelta64):
-        return float(typed / np.timedelta64(1, "D"))
-    match = _DURATION.fullmatch(typed) if isinstance(typed, str) else None
-    if match is None or match[2].lower() not in _DAYS_PER_UNIT:
-        return None
-    return float(match[1]) * _DAYS_PER_UNIT[match[2].lower()]
+def _offsets(zone: tzinfo, days: Floats) -> Floats:
+    """How far the zone is ahead of UTC at each moment, in days."""
+    if (fixed := zone.utcoffset(None)) is not None:
+        return np.full(len(days), fixed / DAY)
+
+    def at(moments: Floats) -> Floats:
+        distinct, which = np.unique(np.nan_to_num(moments), return_inverse=True)
+        local = [(_EPOCH + day * DAY).astimezone(zone) for day in distinct.clip(*TimeScale.reach)]
+        return np.array([(moment.utcoffset() or timedelta()) / DAY for moment in local])[which]
+
+    # Asking the zone is slow, so single moments are looked up only on days when clocks change.
+    offsets = at(np.floor(days))
+    changing = offsets != at(np.floor(days) + 1)
+    offsets[changing] = at(days[changing])
+    return offsets
+
+
+def _spell_offset(days: float) -> str:
+    hours, minutes = divmod(round(abs(days) * 1440), 60)
+    return f"{'-' if days < 0 else '+'}{hours:02}:{minutes:02}"
 
 
 def _moments(days: Floats) -> NDArray[np.datetime64]:

@@ -1,89 +1,138 @@
-"""The fitted model: the public face of the statistics."""
+"""The fitted model as users see it: in the data's own units, over either model."""
 
+from collections.abc import Callable
+from copy import copy
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nwplot.arrays import Floats
-from nwplot.errors import NwplotError
+from nwplot.arrays import Floats, Mask
+from nwplot.errors import NwplotError, OptionError
+from nwplot.progress import log
 from nwplot.sample import Sample
+from nwplot.scales import Scale
+from nwplot.scales.cyclic import wrapped
 from nwplot.stats.bands.kinds import band_named
-from nwplot.stats.bandwidth import LARGEST_RATIO, RULES, Bandwidth, SigmaLike, read_sigma
+from nwplot.stats.bandwidth import Bandwidth
+from nwplot.stats.bounds import whole_limits
 from nwplot.stats.leave_one_out import Diagnostics
-from nwplot.stats.select.rules import Criterion, read_sigma_t
-from nwplot.stats.sums.cloud import Cloud, Columns
+from nwplot.stats.model import Model
+from nwplot.stats.options import ADAPTIVE, ModelOptions, SigmaLike
+from nwplot.stats.pool import Pool
+from nwplot.stats.select.rules import RULES, Criterion, obstacle_to
+from nwplot.stats.sums.cloud import Columns
 from nwplot.stats.textbook import Textbook
 from nwplot.stats.validate import (
     level_from,
     points_from,
     probabilities_from,
-    sample_from,
+    rows_from,
     values_from,
 )
 
-__all__ = ["RULES", "Fit", "fit"]
-
-
-def fit(
-    x: ArrayLike,
-    t: ArrayLike,
-    sigma: SigmaLike = "auto",
-    sigma_t: float | str = "auto",
-    degree: int = 0,
-    weights: ArrayLike | None = None,
-) -> "Fit":
-    """Kernel regression of `t` on `x`, which is (N,) or (N, p).
-
-    `sigma` is the Gaussian's standard deviation in x: a number, one per predictor, a matrix, a
-    duration such as "30d", or a rule ("auto", "cv", "aicc", "density-cv", "cv-full").
-    `sigma_t` is the same in t: a number, "auto" or "same". `degree` is 0 (Nadaraya-Watson) or
-    1 (local linear). The data are copied, and nothing is computed until it is asked for.
-    """
-    return Fit(sample_from(x, t, weights), sigma, sigma_t, degree)
+_FEWEST_IN_A_GROUP = 3
 
 
 class Fit:
-    """An immutable, lazy kernel regression. `at` is (M,) for one predictor, otherwise (M, p)."""
+    """An immutable, lazy kernel regression, as `nwplot.fit` returns it.
+
+    `at` is (M,) for one predictor, otherwise (M, p). A missing point gives NaN.
+
+    >>> import nwplot
+    >>> fit = nwplot.fit([0, 1, 2], [0, 3, 6], sigma=1, degree=1)
+    >>> fit.mean([0.5, None]).round(6)
+    array([1.5, nan])
+    """
 
     def __init__(
         self,
         sample: Sample,
         sigma: SigmaLike = "auto",
         sigma_t: float | str = "auto",
-        degree: int = 0,
+        degree: int | None = None,
+        smooth: float = 1,
+        pool: Pool | None = None,
     ) -> None:
-        if degree not in (0, 1):
-            raise NwplotError(f"degree must be 0 or 1, not {degree!r}")
-        spans = [*sample.x_limits.tolist(), sample.t_limits]
-        for name, (low, high) in zip((*sample.x_names, sample.t_name), spans, strict=True):
-            if high > low and not 1 / LARGEST_RATIO < high - low < LARGEST_RATIO:
-                raise NwplotError(f"{name} spans {high - low:g}; rescale it to within 1e±60")
         self._sample = sample
-        self._degree = int(degree)
-        self._sigma = read_sigma(sigma, sample)
-        self._sigma_t = read_sigma_t(sigma_t, sample)
+        self._options = options = ModelOptions(sigma, sigma_t, degree, smooth)
+        self._pool = pool or Pool([sample])
+        self._x_scales, self._t_scale = sample.x_scales, sample.t_scale
+        self._model: Model = Textbook(
+            sample,
+            self._pool.cloud(sample),
+            "auto" if self.is_adaptive else options.sigma_for(sample),
+            options.sigma_t_for(sample),
+            int(degree or 0),
+        )
+        self._obstacle = self._find_obstacle()
+        if self._obstacle and len(self._pool.samples) == 1:
+            raise NwplotError(self._obstacle)
+        if self._obstacle:
+            log.warning("%s %s is not fitted: %s", sample.group_name, sample.group, self._obstacle)
+
+    def _find_obstacle(self) -> str | None:
+        sample, rule = self._sample, self._options.rule
+        if len(self._pool.samples) > 1:
+            if sample.size < _FEWEST_IN_A_GROUP:
+                return f"it has only {'1 row' if sample.size == 1 else f'{sample.size} rows'}"
+            if rule in RULES and (obstacle := obstacle_to(RULES[rule], sample)):
+                return obstacle
+        return self._pool.lone_row(sample)
 
     def __repr__(self) -> str:
-        sample = self._sample
-        known = isinstance(self._sigma, Bandwidth) or "_bandwidth" in vars(self)
-        sigma = self._bandwidth.describe(sample) if known else self._sigma
-        rule = f" ({self.method})" if known and self.method != "fixed" else ""
-        sigma_t = vars(self).get("sigma_t", self._sigma_t)
+        """It shows what is known, and computes nothing."""
+        sample, known = self._sample, vars(self)
+        if self._options.rule is None:
+            sigma = self._bandwidth.describe(sample)
+        elif "_bandwidth" in known:
+            sigma = f"{self._bandwidth.describe(sample)} ({self.method})"
+        else:
+            sigma = self.method
+        sigma_t = known.get("sigma_t", self._options.sigma_t)
+        degree = "" if self.degree is None else f"degree={self.degree}, "
+        group = "" if sample.group is None else f" for {sample.group_name} {sample.group}"
         return (
-            f"<Fit of {sample.t_name} on {', '.join(sample.x_names)}: {len(sample):,} rows, "
-            f"degree={self._degree}, sigma={sigma}{rule}, "
+            f"<Fit of {sample.t_name} on {', '.join(sample.x_names)}{group}: {sample.size:,} rows, "
+            f"{degree}sigma={sigma}, "
             f"sigma_t={sigma_t if isinstance(sigma_t, str) else format(sigma_t, '.4g')}>"
         )
 
+    # What was fitted
+
     @property
     def sample(self) -> Sample:
+        """The rows in use, in the model's coordinates."""
         return self._sample
 
     @property
+    def x(self) -> Floats:
+        """The rows' predictors as `at` takes them."""
+        as_given = self._sample.x_as_given if self._x_scales is self._sample.x_scales else None
+        return self._per_predictor(self._sample.x if as_given is None else as_given).copy()
+
+    @property
+    def x_limits(self) -> Floats:
+        """Each predictor's range, or its whole cycle, as (p, 2)."""
+        return np.array([np.resize(axis, 2) for axis in self.grid(2)])
+
+    def grid(self, steps: int = 200) -> list[Floats]:
+        """For each predictor, even steps along its scale from end to end."""
+        sample = self._sample
+        ends = [s.cycle or ends for s, ends in zip(sample.x_scales, sample.x_limits, strict=True)]
+        return [
+            scale.grid(low, high, steps if high > low else 1)
+            for scale, (low, high) in zip(self._x_scales, ends, strict=True)
+        ]
+
+    @cached_property
     def transformed(self) -> "Fit":
-        """The same fit, taking and giving the model's coordinates."""
-        return self
+        """The same fit, taking and giving the model's coordinates: logarithms, days and phases."""
+        same = copy(self)
+        same._x_scales, same._t_scale = (Scale(),) * self._sample.predictors, Scale()
+        same.transformed = same
+        return same
 
     @property
     def is_adaptive(self) -> bool:
@@ -91,21 +140,23 @@ class Fit:
 
     @property
     def is_fitted(self) -> bool:
-        """False for a group that is too small to fit."""
-        return True
-
-    @property
-    def degree(self) -> int:
-        return self._degree
+        """False for a group that is too small to fit, all of whose results are NaN."""
+        return self._obstacle is None
 
     @property
     def method(self) -> str:
         """The rule that chooses σ, or "fixed"."""
-        return self._sigma if isinstance(self._sigma, str) else "fixed"
+        return self._options.rule or "fixed"
+
+    @property
+    def degree(self) -> int | None:
+        """That of the local polynomial; None where the adaptive model blends several."""
+        degree = self._options.degree
+        return None if degree is None and self.is_adaptive else int(degree or 0)
 
     @property
     def sigma(self) -> float | Floats:
-        """A number for one predictor, one per predictor otherwise, or the full matrix H."""
+        """A number, one per predictor, or the matrix H; if adaptive, the median over the rows."""
         value = self._bandwidth.value
         return float(value[0]) if value.size == 1 else value.copy()
 
@@ -116,72 +167,68 @@ class Fit:
 
     @cached_property
     def sigma_t(self) -> float:
-        return self._model.sigma_t
+        return self._model.sigma_t if self.is_fitted else np.nan
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and highest possible t."""
+        low, high = self._t_scale.inverse(np.array(self._pool.bounds, float))
+        return float(low), float(high)
+
+    @property
+    def breaks(self) -> Floats:
+        """The values of the first predictor at which the curve may jump."""
+        values, scale = self._pool.breaks_in(self._sample), self._sample.x_scales[0]
+        return values.copy() if self._x_scales[0] is scale else scale.forward(values)
 
     def with_bandwidth(self, sigma: SigmaLike, sigma_t: float | str = "auto") -> "Fit":
-        """The same data and degree at another bandwidth."""
-        other = Fit(self._sample, sigma, sigma_t, self._degree)
-        other._cloud = self._cloud
-        return other
+        """The same data, scales and degree at another bandwidth."""
+        smooth = self._options.smooth if ModelOptions(sigma).rule == ADAPTIVE else 1
+        return Fit(self._sample, sigma, sigma_t, self._options.degree, smooth, self._pool)
+
+    # The curve
 
     def mean(self, at: ArrayLike) -> Floats:
-        """E[t|x]."""
-        return self._model.mean(self._points(at))
-
-    def sd(self, at: ArrayLike) -> Floats:
-        """√Var[t|x], which includes σₜ."""
-        return self._model.sd(self._points(at))
-
-    def spread(self, at: ArrayLike) -> tuple[Floats, Floats]:
-        """E ± 2√Var as (lower, upper): the width of p(t|x), not a confidence band."""
-        return self.band("spread", at)
-
-    def band(self, name: str, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
-        """The band "prediction", "spread", "ci" or "simultaneous", as (lower, upper)."""
-        return band_named(name).limits(self._model, self._points(at), level_from(level))
+        """E[t|x]; on a log scale of t, the geometric mean."""
+        return self._t_scale.inverse(self._read(self._model.mean, at))
 
     def slope(self, at: ArrayLike) -> Floats:
-        """The derivative of the mean, or for degree 1 the local line's; (M, p) if p > 1."""
-        return self._per_predictor(self._model.slope(self._points(at)))
+        """The change of the mean per unit of x, or per day; (M, p) if p > 1."""
+        points = self._points(at)
+        slope = self._read(self._model.slope, at, len(points))
+        slope *= np.array([s.stretch(x) for s, x in zip(self._x_scales, points, strict=True)]).T
+        return self._per_predictor(slope * self._t_per_coordinate(at)[:, None])
 
     def sigma_at(self, at: ArrayLike) -> Floats:
         """The kernel's width at each point; (M, p) if p > 1."""
-        return self._per_predictor(self._model.sigma_at(self._points(at)))
+        return self._per_predictor(self._read(self._model.sigma_at, at, self._sample.predictors))
 
     def support(self, at: ArrayLike) -> Floats:
         """How much data lies near x: an observation right at x counts 1."""
-        return self._model.support(self._points(at))
+        return self._read(self._model.support, at)
 
     def kernel(self, at: ArrayLike, rows: ArrayLike | None = None) -> Floats:
-        """k(x, xₙ) as (M, N), or only for the observations numbered in `rows`."""
-        chosen = None if rows is None else np.arange(len(self._sample))[np.atleast_1d(rows)]
-        return self._model.kernel(self._points(at), chosen)
+        """The rows' weights k(x, xₙ) as (M, N), or only for the rows numbered in `rows`."""
+        chosen = None if rows is None else rows_from(rows, len(self._sample))
+        count = len(self._sample if chosen is None else chosen)
+        return self._read(lambda x: self._model.kernel(x, chosen), at, count)
 
-    def density(self, at: ArrayLike, t: ArrayLike) -> Floats:
-        """p(t|x) as (M, len(t))."""
-        return self._model.distribution.density(self._points(at), values_from(t, "t"))
+    # Bands
 
-    def integral(self, at: ArrayLike) -> Floats:
-        """∫ p(t|x) dt by the trapezoid rule, on nodes that follow the data and σₜ."""
-        return self._model.distribution.integral(self._points(at))
-
-    def cdf(self, at: ArrayLike, t: ArrayLike) -> Floats:
-        """P(target ≤ t | x) as (M, len(t))."""
-        return self._model.distribution.cdf(self._points(at), values_from(t, "t"))
-
-    def quantile(self, at: ArrayLike, q: ArrayLike) -> Floats:
-        """The quantiles of p(t|x) as (M, len(q))."""
-        return self._model.distribution.quantile(
-            self._points(at), probabilities_from(q, "a quantile")
-        )
-
-    def hdr(self, at: ArrayLike, level: float = 0.95) -> list[Floats]:
-        """Per point, the highest-density region that holds `level`, as (intervals, 2)."""
-        return self._model.distribution.hdr(self._points(at), level_from(level))
-
-    def modes(self, at: ArrayLike) -> list[Floats]:
-        """Per point, the local maxima of p(t|x) that reach 5% of the highest."""
-        return self._model.distribution.modes(self._points(at))
+    def band(self, name: str, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The band "prediction", "spread", "ci" or "simultaneous", as (lower, upper)."""
+        band, level = band_named(name), level_from(level)
+        ends = self._read(lambda x: np.transpose(band.limits(self._model, x, level)), at, 2).T
+        if band.takes_level or self.is_adaptive:
+            ends = self._pool.bounds.clip(ends)
+        scale = self._sample.t_scale
+        if band.takes_level and not band.of_mean and self._pool.is_whole:
+            whole = np.array(whole_limits(*scale.inverse(ends)))
+            ends = np.maximum(whole, 1) if scale.logarithmic else whole
+            lower, upper = ends if self._t_scale is scale else scale.forward(ends)
+        else:
+            lower, upper = self._t_scale.inverse(ends)
+        return lower, upper
 
     def prediction(self, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
         """Where a new observation falls, as (lower, upper); NaN where too few rows are near."""
@@ -193,34 +240,119 @@ class Fit:
         """Where the true mean lies, as (lower, upper); NaN where too few rows are near."""
         return self.band("simultaneous" if simultaneous else "ci", at, level)
 
+    def spread(self, at: ArrayLike) -> tuple[Floats, Floats]:
+        """E ± 2√Var as (lower, upper): the width of p(t|x), not a confidence band."""
+        return self.band("spread", at)
+
+    # The distribution
+
+    def sd(self, at: ArrayLike) -> Floats:
+        """√Var[t|x]."""
+        if not self._t_scale.logarithmic:
+            return self._read(self._model.sd, at)
+        # Var = ∫ (Q(Φ(z)) − E)² φ(z) dz, where Q is the quantile function.
+        z = np.linspace(-5, 5, 101)
+        values = self.quantile(at, list(map(NormalDist().cdf, z)))
+        weights = np.exp(-z * z / 2) / np.exp(-z * z / 2).sum()
+        return np.asarray(np.sqrt((values - (values @ weights)[:, None]) ** 2 @ weights))
+
+    def density(self, at: ArrayLike, t: ArrayLike) -> Floats:
+        """p(t|x) per unit of t, as (M, len(t))."""
+        values = values_from(t, "t")
+        density, possible = self._along_t("density", at, values)
+        density[:, possible] *= self._t_scale.stretch(values[possible])
+        return density
+
+    def cdf(self, at: ArrayLike, t: ArrayLike) -> Floats:
+        """P(target ≤ t | x) as (M, len(t))."""
+        return self._along_t("cdf", at, values_from(t, "t"))[0]
+
+    def integral(self, at: ArrayLike) -> Floats:
+        """∫ p(t|x) dt by the trapezoid rule, on nodes that follow the data and σₜ."""
+        return self._read(lambda x: self._model.distribution.integral(x), at)
+
+    def quantile(self, at: ArrayLike, q: ArrayLike) -> Floats:
+        """The quantiles of p(t|x) as (M, len(q))."""
+        shares = probabilities_from(q, "quantiles")
+        quantiles = self._read(
+            lambda x: self._model.distribution.quantile(x, shares), at, len(shares)
+        )
+        return self._t_scale.inverse(quantiles)
+
+    def hdr(self, at: ArrayLike, level: float = 0.95) -> list[Floats]:
+        """Per point, the highest-density region that holds `level`, as (intervals, 2)."""
+        level = level_from(level)
+        return self._read_each(lambda x: self._model.distribution.hdr(x, level), at, 2)
+
+    def modes(self, at: ArrayLike) -> list[Floats]:
+        """Per point, the local maxima of p(t|x) that reach 5% of the highest."""
+        return self._read_each(lambda x: self._model.distribution.modes(x), at)
+
+    # How well it fits
+
     @cached_property
     def diagnostics(self) -> Diagnostics:
         """The leave-one-out error and R², and the effective degrees of freedom."""
-        return self._model.diagnostics
+        return self._model.diagnostics if self.is_fitted else Diagnostics(np.nan, np.nan, np.nan)
 
     def criterion(self) -> Criterion:
         """The rule's criterion against each predictor's σ, the others held at their choice."""
+        if not isinstance(self._model, Textbook):
+            raise OptionError("sigma", f"{ADAPTIVE} has no one width to score; use auto")
         return self._model.criterion()
 
-    @cached_property
-    def _cloud(self) -> Cloud:
-        weights = self._sample.weights
-        if weights is not None:
-            # Dividing by the largest first keeps the sum finite; the floor keeps squares positive.
-            weights = np.maximum(weights / weights.max(), 1e-150)
-            weights = None if weights.min() == 1 else weights / weights.mean()
-        return Cloud(tuple(np.ascontiguousarray(self._sample.x.T)), self._sample.t, weights)
-
-    @cached_property
-    def _model(self) -> Textbook:
-        return Textbook(self._sample, self._cloud, self._sigma, self._sigma_t, self._degree)
+    # Between the data's units and the model's coordinates
 
     @cached_property
     def _bandwidth(self) -> Bandwidth:
-        return Bandwidth(self._model.sigma)
+        unknown = np.full(self._sample.predictors, np.nan)
+        return Bandwidth(self._model.sigma if self.is_fitted else unknown)
 
-    def _points(self, at: ArrayLike) -> Columns:
-        return tuple(points_from(at, self._sample))
+    def _points(self, at: ArrayLike) -> Floats:
+        return points_from(at, self._sample.x_names, self._x_scales)
+
+    def _coordinates(self, at: ArrayLike) -> tuple[Columns, Mask]:
+        """The points that have an answer, and which those are."""
+        points = self._points(at)
+        known = np.asarray(~np.isnan(points).any(axis=0) & self.is_fitted)
+        x = [scale.forward(row[known]) for scale, row in zip(self._x_scales, points, strict=True)]
+        if cycle := self._sample.x_scales[0].cycle:
+            x[0] = wrapped(x[0], cycle)
+        return tuple(x), known
+
+    def _read(self, read: Callable[[Columns], Floats], at: ArrayLike, *shape: int) -> Floats:
+        """`read` gives an array of `shape` for each point."""
+        x, known = self._coordinates(at)
+        if known.all() and len(known):
+            return read(x)
+        results = np.full((len(known), *shape), np.nan)
+        if known.any():
+            results[known] = read(x)
+        return results
+
+    def _read_each(
+        self, read: Callable[[Columns], list[Floats]], at: ArrayLike, *shape: int
+    ) -> list[Floats]:
+        """`read` gives any number of values of t, each of `shape`, for each point."""
+        x, known = self._coordinates(at)
+        found = map(self._t_scale.inverse, read(x) if known.any() else [])
+        return [next(found) if is_known else np.full((1, *shape), np.nan) for is_known in known]
+
+    def _along_t(self, reading: str, at: ArrayLike, t: Floats) -> tuple[Floats, Mask]:
+        """A reading that is 0 wherever t is below its scale, and where it is not."""
+        possible = t > 0 if self._t_scale.logarithmic else np.full(len(t), True)
+        coordinates = self._t_scale.forward(t[possible])
+
+        def read(x: Columns) -> Floats:
+            results = np.zeros((len(x[0]), len(t)))
+            results[:, possible] = getattr(self._model.distribution, reading)(x, coordinates)
+            return results
+
+        return self._read(read, at, len(t)), possible
+
+    def _t_per_coordinate(self, at: ArrayLike) -> Floats:
+        """The derivative of t by its coordinate, at the mean."""
+        return 1 / self._t_scale.stretch(self.mean(at)) if self._t_scale.logarithmic else np.ones(1)
 
     def _per_predictor(self, values: Floats) -> Floats:
         return values[:, 0] if self._sample.predictors == 1 else values

@@ -12,10 +12,6 @@ class Model(Protocol):
     """Everything is in the model's coordinates, and `at` is p columns of M finite values."""
 
     @property
-    def method(self) -> str:
-        """The rule that chooses σ, or "fixed"."""
-
-    @property
     def sigma(self) -> Floats:
         """One width per predictor, or the matrix H."""
 

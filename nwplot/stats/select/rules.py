@@ -12,7 +12,7 @@ from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.progress import log
 from nwplot.sample import Sample
-from nwplot.stats.bandwidth import SIGMA_T_RULES, Bandwidth, positive
+from nwplot.stats.bandwidth import Bandwidth
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.local import Smoother
 from nwplot.stats.select.auto import auto_sigma
@@ -138,7 +138,7 @@ RULES = {
 def choose(name: str, problem: Problem, sample: Sample) -> Choice:
     rule = RULES[name]
     group = "" if sample.group is None else f"{sample.group_name} {sample.group}: "
-    if obstacle := _obstacle(rule, problem.cloud.size, sample):
+    if obstacle := obstacle_to(rule, sample):
         raise NwplotError(f"{group}{obstacle}, so {name} cannot choose sigma; give it as a number")
     choice = rule.search(problem)
     bandwidth, method = choice.bandwidth, ", ".join([rule.method, *choice.remarks])
@@ -147,8 +147,8 @@ def choose(name: str, problem: Problem, sample: Sample) -> Choice:
     return choice
 
 
-def _obstacle(rule: Rule, rows: int, sample: Sample) -> str | None:
-    if rows < rule.fewest_rows:
+def obstacle_to(rule: Rule, sample: Sample) -> str | None:
+    if sample.size < rule.fewest_rows:
         return f"there are fewer than {rule.fewest_rows} rows"
     limits = [*sample.x_limits, sample.t_limits]
     for name, (low, high) in zip((*sample.x_names, sample.t_name), limits, strict=True):
@@ -184,12 +184,6 @@ def criterion_of(name: str, problem: Problem, choice: Choice) -> Criterion:
         )
         curves.append((sigmas, np.where(np.isfinite(scores), scores, np.nan)))
     return Criterion(curve.name, curves, choice.remarks, curve.is_error)
-
-
-def read_sigma_t(sigma_t: float | str, sample: Sample) -> float | str:
-    if isinstance(sigma_t, str) and sigma_t in SIGMA_T_RULES:
-        return sigma_t
-    return positive(sigma_t, "sigma_t", float(np.ptp(sample.t_limits)), SIGMA_T_RULES[:2])
 
 
 def settle_sigma_t(rule: str, choice: Choice, smoother: Smoother, sample: Sample) -> float:

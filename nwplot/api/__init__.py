@@ -1,0 +1,1 @@
+"""`nwplot.fit`: from arrays, frames and files to fits."""

@@ -1,0 +1,145 @@
+"""The public `fit`."""
+
+import os
+from collections.abc import Hashable, Sequence
+from difflib import get_close_matches
+from inspect import signature
+from typing import Any, overload
+
+from nwplot.api.memory import column_names, gather
+from nwplot.api.prepare import Preparation, prepare
+from nwplot.columns import Column, Observations
+from nwplot.errors import NwplotError, OptionError, no_effect, spelled
+from nwplot.sample import Sample
+from nwplot.stats.fit import Fit
+from nwplot.stats.groups import Groups
+from nwplot.stats.options import ModelOptions, SigmaLike, read_bounds
+from nwplot.stats.pool import Pool
+
+
+@overload
+def fit(*arguments: Any, group: None = None, **options: Any) -> Fit: ...
+@overload
+def fit(*arguments: Any, group: Any, **options: Any) -> Groups: ...
+def fit(  # type: ignore[misc]
+    x: Any = None,
+    t: Any = None,
+    sigma: SigmaLike = "auto",
+    sigma_t: float | str = "auto",
+    degree: int | None = None,
+    weights: Any = None,
+    *,
+    data: Any = None,
+    group: Any = None,
+    groups: Sequence[Hashable] | None = None,
+    counts: Any = None,
+    smooth: float = 1,
+    bounds: Sequence[float | None] | None = None,
+    event: Hashable | None = None,
+    logx: bool = False,
+    logt: bool = False,
+    logy: bool = False,
+    period: Any = None,
+    breaks: Any = (),
+    predictors: int | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    date_format: str | None = None,
+    missing: Sequence[str] | None = None,
+    lines: Sequence[int] | None = None,
+    sheet: str | None = None,
+    **unknown: Any,
+) -> Fit | Groups:
+    """Kernel regression of `t` on `x`; with `group`, a mapping from each label to its fit.
+
+    `x`, `t`, `weights`, `counts` and `group` are columns of values, or else their names in `data`:
+    a data frame, a lazy frame, a path, or "-" for standard input. `x` may be several columns.
+    `sigma` is "adaptive", or one width for all of x: a number, one per predictor, a matrix, a
+    duration such as "30d", or a rule ("auto", "cv", "aicc", "density-cv", "cv-full").
+    The other keywords are the options of `nwplot fit`.
+    The data are read and copied at once; nothing is computed until it is asked for.
+
+    >>> import nwplot
+    >>> doses = {"dose": [1, 10, 100, 1000], "effect": [2, 4, 6, 8]}
+    >>> fit = nwplot.fit("dose", "effect", data=doses, logx=True, sigma=1, degree=1)
+    >>> fit.mean([10, 10_000]).round(3)
+    array([ 4., 10.])
+    """
+    _refuse_unknown(unknown)
+    ModelOptions(sigma, sigma_t, degree, smooth)  # a slip is caught before a long read
+    if bounds is not None:
+        read_bounds(bounds)
+    if groups is not None and group is None:
+        raise no_effect("groups", f"without {spelled('group')}")
+    if groups is not None:
+        groups = [groups] if isinstance(groups, str | int) else list(groups)
+    preparation = Preparation(groups, event, logx, logt or logy, period)
+    roles = _given(t=t, weights=weights, counts=counts, group=group)
+    dialect = _given(
+        sep=sep,
+        decimal=decimal,
+        encoding=encoding,
+        date_format=date_format,
+        missing=missing,
+        lines=lines,
+        sheet=sheet,
+    )
+    samples = prepare(_observe(data, x, roles, predictors, dialect), preparation)
+    pool = Pool(list(samples.values()), bounds, () if breaks is None else breaks)
+    fits = {
+        label: Fit(each, sigma, sigma_t, degree, smooth, pool) for label, each in samples.items()
+    }
+    return fits[None] if group is None else Groups(fits)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse_unknown(unknown: dict[str, Any]) -> None:
+    known = list(signature(fit).parameters)[:-1]
+    for name in unknown:
+        near = {"y": ["t"], "bandwidth": ["sigma"]}.get(name) or get_close_matches(name, known)
+        remedy = f"did you mean {near[0]}?" if near else f"it takes {', '.join(known)}"
+        raise NwplotError(f"fit has no keyword {name!r}; {remedy}")
+
+
+def _observe(
+    data: Any, x: Any, roles: dict[str, Any], predictors: int | None, dialect: dict[str, Any]
+) -> Observations:
+    if isinstance(data, str | os.PathLike):
+        return _read(os.fsdecode(data), x, roles, predictors, dialect)
+    if isinstance(data, Sample):
+        for name in (*_given(x=x), *roles, *dialect):
+            raise no_effect(name, "on the built-in data; name a file, or - for standard input")
+        xs = map(Column, data.x_names, data.x.T)
+        return Observations(tuple(xs), Column(data.t_name, data.t), source="the built-in data")
+    for name in dialect.keys() - {"date_format"}:
+        raise no_effect(name, "unless data is a file")
+    if data is not None and column_names(data) is None:
+        raise OptionError("data", f"must be a data frame or a path, not a {type(data).__name__}")
+    if x is None or "t" not in roles:
+        raise NwplotError('fit needs x and t, as in fit(x, t) or fit("age", "height", data=frame)')
+    return gather(x, roles, data, dialect.get("date_format"))
+
+
+def _read(
+    source: str, x: Any, roles: dict[str, Any], predictors: int | None, dialect: dict[str, Any]
+) -> Observations:
+    from nwplot.io.dialect import Dialect
+    from nwplot.io.read import read_columns
+
+    def name(role: str, column: Any) -> str:
+        if not isinstance(column, str | int):
+            raise OptionError(role, "must be a column's name or position when data is a file")
+        return str(column)
+
+    several = x if isinstance(x, list | tuple) else [] if x is None else [x]
+    return read_columns(
+        source,
+        Dialect(**dialect),
+        x=[name("x", column) for column in several],
+        predictors=predictors,
+        **{role: name(role, column) for role, column in roles.items()},
+    )

@@ -1,0 +1,129 @@
+"""The columns of arrays, series and data frames."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+
+from nwplot import limits
+from nwplot.columns import Observations
+from nwplot.convert import as_column, as_labels, as_numbers, as_response
+from nwplot.errors import NwplotError, OptionError
+
+Named = tuple[str, Any]
+
+
+def gather(
+    x: Any, others: dict[str, Any], frame: Any = None, date_format: str | None = None
+) -> Observations:
+    """`others` has t and any of weights, counts and group. With a frame, each may name a column."""
+    predictors = _predictors(x, frame)
+    named = [*predictors, *(_one(role, values, frame) for role, values in others.items())]
+    named = _aligned(named, getattr(frame, "index", None))
+    readers = {"t": as_response, "group": as_labels}
+    xs = [as_column(values, name, date_format) for name, values in named[: len(predictors)]]
+    rest = {
+        role: readers.get(role, as_numbers)(values, name)
+        for role, (name, values) in zip(others, named[len(predictors) :], strict=True)
+    }
+    for column in (*xs, *rest.values()):
+        if len(column.values) != len(xs[0].values):
+            raise NwplotError(
+                f"{column.name} has {len(column.values)} rows, "
+                f"but {xs[0].name} has {len(xs[0].values)}"
+            )
+    return Observations(
+        tuple(xs), rest["t"], rest.get("weights"), rest.get("counts"), rest.get("group")
+    )
+
+
+def column_names(frame: Any) -> list[Any] | None:
+    """Those of a pandas, Polars or Arrow table, a record array or a dict; else None."""
+    if isinstance(frame, Mapping):
+        return list(frame)
+    if isinstance(frame, np.ndarray):
+        return list(frame.dtype.names) if frame.dtype.names else None
+    names = getattr(frame, "column_names", getattr(frame, "columns", None))
+    return None if names is None else list(names)
+
+
+def find_name(wanted: Any, names: list[Any], role: str) -> Any:
+    """The column of that name. Letter case matters only between names that differ in no more."""
+    matches = [name for name in names if name == wanted] or [
+        name for name in names if str(name).casefold() == str(wanted).casefold()
+    ]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise OptionError(role, f"names {wanted!r}, which is {len(matches)} columns of the data")
+    shown = get_close_matches(str(wanted), list(map(str, names))) or list(map(str, names[:20]))
+    raise OptionError(role, f"names no column of the data: {wanted!r}; try {', '.join(shown)}")
+
+
+def _one(role: str, values: Any, frame: Any) -> Named:
+    if not isinstance(values, str | int):
+        name = getattr(values, "name", None)
+        return name if isinstance(name, str) and name else role, values
+    if frame is None:
+        raise OptionError(role, f"is {values!r}; give its values, or the frame or file as data=")
+    if values in getattr(getattr(frame, "index", None), "names", ()) and values not in frame:
+        return str(values), frame.index.get_level_values(values)
+    name = find_name(values, column_names(frame) or [], role)
+    return str(name), frame[name]
+
+
+def _predictors(x: Any, frame: Any) -> list[Named]:
+    if (names := column_names(x)) is not None:
+        x, frame = names, x
+    is_list = isinstance(x, list | tuple)
+    if is_list and frame is not None and (names or all(isinstance(name, str) for name in x)):
+        limits.PREDICTORS.check(len(x), f"x, with {len(x)} columns,")
+        predictors = [_one("x", name, frame) for name in x]
+    elif is_list and len(x) and isinstance(x[0], list | tuple | np.ndarray):
+        predictors = _numbered(_table(x))
+    elif len(getattr(x, "shape", ())) == 2:
+        predictors = _numbered(x if np.ma.isMA(x) else np.asarray(x))
+    else:
+        predictors = [_one("x", x, frame)]
+    if not predictors:
+        raise NwplotError("x has no columns")
+    if len({name for name, _ in predictors}) < len(predictors):
+        raise OptionError("x", "names the same column twice")
+    return predictors
+
+
+def _table(rows: Any) -> Any:
+    try:
+        table = np.asarray(rows)
+    except ValueError:
+        raise NwplotError("x has rows of unequal length") from None
+    return np.array(rows, object) if table.dtype.kind == "U" else table
+
+
+def _numbered(table: Any) -> list[Named]:
+    width = table.shape[1]
+    limits.PREDICTORS.check(width, f"x, with {width} columns,")
+    return [("x" if width == 1 else f"x{i + 1}", table[:, i]) for i in range(width)]
+
+
+def _aligned(named: list[Named], frame_index: Any) -> list[Named]:
+    """pandas' series, matched by their labels."""
+    indexes = {
+        i: values.index for i, (_, values) in enumerate(named) if hasattr(values, "reindex_like")
+    }
+    index: Any = next(iter(indexes.values()), None) if frame_index is None else frame_index
+    aligned = list(named)
+    for i, own in indexes.items():
+        if own.equals(index):
+            continue
+        name, values = named[i]
+        same_labels = own.is_unique and index.is_unique and len(own) == len(index)
+        # A column without an index could follow either order.
+        if not (same_labels and own.isin(index).all() and len(indexes) == len(named)):
+            raise NwplotError(
+                f"the index of {name} differs from that of the other columns, so their rows cannot "
+                "be matched; align them, or pass .to_numpy() to pair them by position"
+            )
+        aligned[i] = name, values.reindex(index)
+    return aligned

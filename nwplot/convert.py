@@ -1,0 +1,158 @@
+"""From Python's many kinds of column to ours, without importing the libraries that make them."""
+
+from collections.abc import Hashable
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from numbers import Number
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.columns import Column
+from nwplot.errors import NwplotError
+from nwplot.parse.dates import parse_dates, to_days
+from nwplot.scales import DurationScale, Scale, TimeScale
+
+
+def as_column(values: Any, name: str, date_format: str | None = None) -> Column:
+    """A copy of numbers, dates or durations."""
+    zone = zone_of(values)
+    array = as_array(values, name)
+    try:
+        if array.dtype.kind in "OUT":
+            return _from_objects(array.tolist(), name, date_format)
+        if array.dtype.kind == "M":
+            return Column(name, to_days(array), TimeScale(zone))
+        if array.dtype.kind == "m":
+            return Column(name, array / np.timedelta64(1, "D"), DurationScale())
+        if array.dtype.kind not in "biuf":
+            raise TypeError(f"found {array.dtype}")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise NwplotError(f"{name} must hold numbers or dates: {error}") from None
+    return Column(name, array.astype(float))
+
+
+def as_numbers(values: Any, name: str) -> Column:
+    array = as_array(values, name)
+    try:
+        if array.dtype.kind in "OUT":
+            return Column(name, _floats(array.tolist()))
+        if array.dtype.kind not in "biuf":
+            raise TypeError(f"found {array.dtype}")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise NwplotError(f"{name} must hold numbers: {error}") from None
+    return Column(name, array.astype(float))
+
+
+def as_response(values: Any, name: str) -> Column:
+    """Numbers, or else the labels of an outcome."""
+    array = as_array(values, name)
+    if array.dtype.kind == "b":
+        return Column(name, array.astype(float), labels=(False, True))
+    if array.dtype.kind in "OUT":
+        labelled = as_labels(array, name)
+        labels = labelled.labels or ()
+        if not any(map(_is_number, labels)):
+            return labelled if labels else as_numbers(array, name)
+    return as_numbers(array, name)
+
+
+def as_labels(values: Any, name: str) -> Column:
+    dtype = getattr(values, "dtype", None)
+    # pandas' categories and Polars' Enum have an order of their own.
+    is_ordered = hasattr(dtype, "ordered") or type(dtype).__name__ == "Enum"
+    items = values.to_list() if hasattr(values, "to_list") else as_array(values, name).tolist()
+    try:
+        distinct: list[Hashable] = list(dict.fromkeys(items))
+    except TypeError as error:
+        raise NwplotError(f"{name} must hold labels: {error}") from None
+    labels = [label for label in distinct if not is_missing(label)]
+    if is_ordered:
+        present = set(labels)
+        labels = [label for label in values.dtype.categories if label in present]
+    code = dict.fromkeys(distinct, np.nan) | {label: i for i, label in enumerate(labels)}
+    codes = np.fromiter(map(code.__getitem__, items), float, len(items))
+    return Column(name, codes, labels=tuple(labels), is_ordered=is_ordered)
+
+
+def as_array(values: Any, name: str) -> Any:
+    """One dimension, with masked entries missing and zoned times in UTC. It may be a view."""
+    if getattr(getattr(values, "dtype", None), "tz", None) is not None:
+        values = values.to_numpy("datetime64[us]")
+    elif np.ma.isMA(values):
+        kind = values.dtype.kind
+        blank = np.array("NaT", values.dtype) if kind in "mM" else np.nan if kind in "iuf" else None
+        values = np.where(np.ma.getmaskarray(values), blank, values.data)  # type: ignore[arg-type]
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise NwplotError(f"{name} has rows of unequal length") from None
+    if array.dtype.kind == "U" and isinstance(values, list | tuple):
+        array = np.array(values, object)  # or a NaN among text would become "nan"
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0]
+    if array.ndim != 1:
+        raise NwplotError(f"{name} must be one column of values, but has shape {array.shape}")
+    return array
+
+
+def is_missing(value: Any) -> bool:
+    try:
+        return value is None or bool(value != value) or value == ""
+    except TypeError:  # pandas' NA is neither equal nor unequal to itself
+        return True
+
+
+def zone_of(values: Any) -> tzinfo | None:
+    """The time zone of a pandas, Polars or Arrow column."""
+    dtype = getattr(values, "dtype", getattr(values, "type", None))
+    zone = getattr(dtype, "tz", None) or getattr(dtype, "time_zone", None)
+    if not isinstance(zone, str):
+        return zone
+    return datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else ZoneInfo(zone)
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return False
+    return not isinstance(value, bool | np.bool_)
+
+
+def _floats(items: list[Any]) -> Floats:
+    return np.array([np.nan if is_missing(item) else float(item) for item in items])
+
+
+def _from_objects(items: list[Any], name: str, date_format: str | None) -> Column:
+    known = np.array([not is_missing(item) for item in items], bool)
+    present = [item for item, is_known in zip(items, known, strict=True) if is_known]
+    values, scale = np.full(len(items), np.nan), Scale()
+
+    def all_are(kind: Any) -> bool:
+        return bool(present) and all(issubclass(each, kind) for each in set(map(type, present)))
+
+    if all_are(timedelta | np.timedelta64):
+        values[known] = np.array(present, "m8[us]") / np.timedelta64(1, "D")
+        scale = DurationScale()
+    elif all_are(date | np.datetime64):
+        values[known], scale = _from_moments(present)
+    elif all_are(str) and (date_format or not _is_number(present[0])):
+        dates = parse_dates(present, date_format)
+        values[known], scale = dates.days, TimeScale(dates.zone, date_format)
+    elif all_are(Number | str | np.bool_) or not present:
+        values[known] = present
+    else:
+        raise TypeError(f"found {', '.join(sorted({type(item).__name__ for item in present}))}")
+    return Column(name, values, scale)
+
+
+def _from_moments(moments: list[Any]) -> tuple[Floats, Scale]:
+    zones = {getattr(moment, "tzinfo", None) for moment in moments}
+    if zones == {None}:
+        return to_days(np.array(moments, "M8[us]")), TimeScale()
+    if None in zones:
+        raise TypeError("some times have a zone and others have none")
+    scale = TimeScale(zones.pop() if len(zones) == 1 else UTC)
+    return np.array([scale.parse(moment) for moment in moments]), scale

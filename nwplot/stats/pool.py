@@ -1,0 +1,96 @@
+"""The samples of one call, with what all their fits share whatever the bandwidth."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.errors import NwplotError, OptionError, spelled
+from nwplot.sample import Sample
+from nwplot.stats.bandwidth import LARGEST_RATIO
+from nwplot.stats.bounds import Bounds, find_bounds, is_whole
+from nwplot.stats.options import read_bounds, read_breaks
+from nwplot.stats.sums.cloud import Cloud
+from nwplot.stats.sums.domain import Domain
+
+
+class Pool:
+    def __init__(self, samples: Sequence[Sample], bounds: Any = None, breaks: Any = ()) -> None:
+        self.samples = samples
+        for sample in samples:
+            _check_spans(sample)
+        self._given_bounds = None if bounds is None else self._checked(*read_bounds(bounds))
+        self.breaks = read_breaks(breaks, samples[0].x_scales[0])  # in the data's own units
+        for value in self.breaks:
+            if not any(value in self.breaks_in(sample) for sample in samples):
+                shown = samples[0].x_scales[0].format(value)
+                raise OptionError("breaks", f"needs data on both sides of {shown}")
+        self._clouds: dict[Sample, Cloud] = {}
+
+    def breaks_in(self, sample: Sample) -> Floats:
+        """The breaks with some of this sample's rows on each side."""
+        scale, (low, high) = sample.x_scales[0], sample.x_limits[0]
+        places = scale.forward(self.breaks)
+        return self.breaks if scale.cycle else self.breaks[(places > low) & (places <= high)]
+
+    def lone_row(self, sample: Sample) -> str | None:
+        """A complaint, if the breaks cut off a stretch that has under two rows."""
+        scale = sample.x_scales[0]
+        places = scale.forward(self.breaks_in(sample))
+        if not len(places):
+            return None
+        stretch = np.searchsorted(places, sample.x[:, 0], side="right")
+        count = len(places) if scale.cycle else len(places) + 1
+        rows = np.bincount(stretch % count, sample.counts, count)
+        return None if rows.min() > 1 else f"{spelled('breaks')} leaves under 2 rows on one side"
+
+    def cloud(self, sample: Sample) -> Cloud:
+        if sample not in self._clouds:
+            scale, x = sample.x_scales[0], tuple(np.ascontiguousarray(sample.x.T))
+            domain = Domain(scale.period, tuple(scale.forward(self.breaks_in(sample)).tolist()))
+            self._clouds[sample] = Cloud.of_rows(x, sample.t, sample.weights, sample.counts, domain)
+        return self._clouds[sample]
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        """In the model's coordinates."""
+        first = self.samples[0]
+        if self._given_bounds is not None:
+            return self._given_bounds
+        if first.outcomes:
+            return Bounds(0, 1)
+        counts = None if first.counts is None else self._joined("counts")
+        return find_bounds(self._joined("t"), counts, zero_is_a_floor=not first.t_scale.logarithmic)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether t, in its own units, holds only whole numbers."""
+        scale, t = self.samples[0].t_scale, self._joined("t")
+        if not scale.logarithmic:
+            return is_whole(t)
+        nearest = np.maximum(np.rint(scale.inverse(t)), 1)
+        return np.array_equal(scale.forward(nearest), t)
+
+    def _joined(self, name: str) -> Floats:
+        parts: list[Floats] = [getattr(sample, name) for sample in self.samples]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _checked(self, low: float, high: float) -> Bounds:
+        scale = self.samples[0].t_scale
+        with np.errstate(divide="ignore"):
+            ends = np.log10(np.maximum([low, high], 0)) if scale.logarithmic else (low, high)
+        for sample in self.samples:
+            for value in sample.t_limits:
+                if not ends[0] <= value <= ends[1]:
+                    shown = scale.format(float(scale.inverse(np.array([value]))[0]))
+                    raise OptionError("bounds", f"leaves out {shown}, a value of {sample.t_name}")
+        return Bounds(*map(float, ends))
+
+
+def _check_spans(sample: Sample) -> None:
+    spans = [*sample.x_limits.tolist(), sample.t_limits]
+    for name, (low, high) in zip((*sample.x_names, sample.t_name), spans, strict=True):
+        if high > low and not 1 / LARGEST_RATIO < high - low < LARGEST_RATIO:
+            raise NwplotError(f"{name} spans {high - low:g}; rescale it to within 1e±60")
