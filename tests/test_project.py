@@ -17,13 +17,13 @@ from nwplot.cli import run
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 # From the bottom up. A module may import from its own layer and from those below.
 LAYERS = [
-    {"arrays", "errors", "limits", "progress", "__version__"},
+    {"arrays", "categories", "errors", "limits", "progress", "__version__"},
     {"parse"},
     {"scales"},
     {"columns", "convert", "datasets", "sample"},
     {"stats"},
     {"io"},
-    {"api", "sklearn", "Fit", "difference", "fit"},
+    {"api", "sklearn", "Fit", "Groups", "difference", "fit"},
     {"draw", "fig", "plot", "surface"},
     {"baseline", "check", "sweep"},
     {"cli", "__init__", "__main__"},

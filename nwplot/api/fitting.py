@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from inspect import signature
 from typing import Any, overload
 
+from nwplot import limits
 from nwplot.api.memory import column_names, gather
 from nwplot.api.prepare import Preparation, prepare
 from nwplot.columns import Column, Observations
@@ -136,6 +137,7 @@ def _read(
         return str(column)
 
     several = x if isinstance(x, list | tuple) else [] if x is None else [x]
+    limits.PREDICTORS.check(len(several), f"{spelled('x')}, with {len(several)} columns,")
     return read_columns(
         source,
         Dialect(**dialect),

@@ -1,7 +1,6 @@
 """From raw columns to samples: the checks, scales and groups that every source shares."""
 
 import logging
-import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 
 from nwplot import limits
 from nwplot.arrays import Floats, Indices, Mask
+from nwplot.categories import find_label, label_order, listing
 from nwplot.columns import Column, Observations
 from nwplot.errors import NwplotError, OptionError, no_effect, spelled
 from nwplot.progress import log
@@ -40,7 +40,6 @@ class Preparation:
 
 def prepare(raw: Observations, options: Preparation) -> dict[Hashable, Sample]:
     """A sample for each group's label, in order; without groups, one for the label None."""
-    limits.PREDICTORS.check(len(raw.x), f"{spelled('x')}, with {len(raw.x)} columns,")
     labels = _wanted_labels(raw, options.groups)
     if raw.group is not None and options.groups is not None:
         raw = _only(raw, np.isin(raw.group.values, list(labels)))
@@ -191,31 +190,19 @@ def _response(raw: Observations, event: Hashable | None) -> tuple[Floats, tuple[
         labels = {code: str(raw.t.labels[int(code)]) for code in np.unique(t)}
     truths = {code: _TRUTH.get(label.casefold()) for code, label in labels.items()}
     is_truth = None not in truths.values()
-    shown = ", ".join(map(repr, list(labels.values())[:5])) + (", …" if len(labels) > 5 else "")
     if len(labels) != 2 and not is_truth:
-        raise NwplotError(f"{name} must hold numbers, or two labels, but holds the text {shown}")
+        raise NwplotError(
+            f"{name} must hold numbers, or two labels, but holds {listing(labels.values())}"
+        )
     if event is None and not is_truth:
         options = " or ".join(spelled("event", label) for label in labels.values())
         raise NwplotError(f"{name} has two labels; say whose probability to fit: {options}")
     events = [code for code in labels if truths[code]]
     if event is not None:
-        code = _find(event, labels, "event", f"{name} holds {shown}")
+        code = find_label(event, labels, "event", raw.t.name)
         events = [c for c in labels if c == code or (is_truth and truths[c] == truths[code])]
     other = next((label for code, label in labels.items() if code not in events), "no")
     return np.isin(t, events).astype(float), (other, labels[events[0]] if events else "yes")
-
-
-def _find(wanted: Hashable, labels: dict[Any, Any], option: str, listing: str) -> Any:
-    """The code of the label that is `wanted`, or else is alone in matching it but for case."""
-    for key in (lambda label: label, str, lambda label: str(label).casefold(), _as_number):
-        codes = [code for code, label in labels.items() if key(label) == key(wanted)]
-        if len(codes) == 1:
-            return codes[0]
-    raise OptionError(option, f"names {wanted!r}, but {listing}")
-
-
-def _as_number(label: Any) -> float:
-    return float(str(label)) if re.fullmatch(r"[-+]?[0-9]+\.?[0-9]*", str(label)) else np.nan
 
 
 def _wanted_labels(raw: Observations, groups: Sequence[Hashable] | None) -> dict[int, Hashable]:
@@ -226,23 +213,14 @@ def _wanted_labels(raw: Observations, groups: Sequence[Hashable] | None) -> dict
     if groups is None:
         subject = f"the number of values in column {raw.group.name!r}"
         limits.GROUPS.check(len(pairs), f"{subject}, of which {spelled('groups')} can pick some,")
-    labels = dict(pairs if raw.group.is_ordered else sorted(pairs, key=lambda p: _order(p[1])))
+    labels = dict(pairs if raw.group.is_ordered else sorted(pairs, key=lambda p: label_order(p[1])))
     if groups is None:
         return labels
     limits.GROUPS.check(len(groups), f"{spelled('groups')}, with {len(groups)} labels,")
-    shown = ", ".join(repr(label) for label in list(labels.values())[:20])
-    listing = f"{raw.group.name!r} holds {shown}{', …' if len(labels) > 20 else ''}"
-    codes = [_find(group, labels, "groups", listing) for group in groups]
+    codes = [find_label(group, labels, "groups", raw.group.name) for group in groups]
     if len(set(codes)) < len(codes) or not codes:
         raise OptionError("groups", "must name at least one group, and each only once")
     return {code: labels[code] for code in codes}
-
-
-def _order(label: Hashable) -> tuple[float, str, str]:
-    """Numbers by value, then words with `site 2` before `site 10`."""
-    value, text = _as_number(label), str(label)
-    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold())
-    return np.inf if np.isnan(value) else value, padded, text
 
 
 def _take(sample: Sample, rows: Indices) -> Sample:

@@ -62,7 +62,7 @@ class Fit:
         self._model: Model = Textbook(
             sample,
             self._pool.cloud(sample),
-            "auto" if self.is_adaptive else options.sigma_for(sample),
+            "auto" if options.rule == ADAPTIVE else options.sigma_for(sample),
             options.sigma_t_for(sample),
             int(degree or 0),
         )
@@ -74,7 +74,7 @@ class Fit:
 
     def _find_obstacle(self) -> str | None:
         sample, rule = self._sample, self._options.rule
-        if len(self._pool.samples) > 1:
+        if rule is not None and len(self._pool.samples) > 1:
             if sample.size < _FEWEST_IN_A_GROUP:
                 return f"it has only {'1 row' if sample.size == 1 else f'{sample.size} rows'}"
             if rule in RULES and (obstacle := obstacle_to(RULES[rule], sample)):
@@ -239,6 +239,10 @@ class Fit:
     ) -> tuple[Floats, Floats]:
         """Where the true mean lies, as (lower, upper); NaN where too few rows are near."""
         return self.band("simultaneous" if simultaneous else "ci", at, level)
+
+    def se(self, at: ArrayLike) -> Floats:
+        """The standard error of the mean, on which the confidence bands rest."""
+        return self._read(self._model.se, at) * self._t_per_coordinate(at)
 
     def spread(self, at: ArrayLike) -> tuple[Floats, Floats]:
         """E ± 2√Var as (lower, upper): the width of p(t|x), not a confidence band."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 
-from nwplot.errors import NwplotError
+from nwplot.categories import find_label
+from nwplot.errors import NwplotError, OptionError
 from nwplot.stats.fit import Fit
 from nwplot.stats.options import SigmaLike
 
@@ -17,9 +18,9 @@ class Groups(Mapping[Hashable, Fit]):
     """
 
     def __init__(self, fits: Mapping[Hashable, Fit]) -> None:
+        self._name = str(next(iter(fits.values())).sample.group_name)
         if not any(fit.is_fitted for fit in fits.values()):
-            name = next(iter(fits.values())).sample.group_name
-            raise NwplotError(f"no group of {name!r} has enough rows to fit")
+            raise NwplotError(f"no group of {self._name!r} has enough rows to fit")
         self._fits = dict(fits)
         self._by_text = {str(label): fit for label, fit in fits.items()}
 
@@ -34,6 +35,17 @@ class Groups(Mapping[Hashable, Fit]):
 
     def __repr__(self) -> str:
         return repr(self._fits)
+
+    def pair(self, a: Hashable, b: Hashable) -> tuple[Fit, Fit]:
+        """The two fits whose difference is wanted."""
+        labels = {fit: label for label, fit in self.items()}
+        first, second = (find_label(label, labels, "difference", self._name) for label in (a, b))
+        if first is second:
+            raise OptionError("difference", f"names {a!r} twice; it needs two groups")
+        for fit in (first, second):
+            if not fit.is_fitted:
+                raise OptionError("difference", f"names {labels[fit]!r}, which is too small to fit")
+        return first, second
 
     def with_bandwidth(self, sigma: SigmaLike, sigma_t: float | str = "auto") -> "Groups":
         return Groups({label: fit.with_bandwidth(sigma, sigma_t) for label, fit in self.items()})

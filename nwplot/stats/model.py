@@ -39,6 +39,8 @@ class Model(Protocol):
     def kernel(self, at: Columns, rows: Indices | None) -> Floats:
         """(M, N), or a column for each of `rows`."""
 
+    def se(self, at: Columns) -> Floats: ...
+
     def prediction(self, at: Columns, level: float) -> tuple[Floats, Floats]: ...
 
     def confidence(

@@ -110,6 +110,9 @@ class Textbook:
     def prediction(self, at: Columns, level: float) -> tuple[Floats, Floats]:
         return prediction_band(self._noise, self._targets(at), self.mean(at), level)
 
+    def se(self, at: Columns) -> Floats:
+        return Confidence(self._noise).band(self._targets(at), 0.6827, False)[1]
+
     def confidence(self, at: Columns, level: float, simultaneous: bool) -> tuple[Floats, Floats]:
         centre, half_width = Confidence(self._noise).band(self._targets(at), level, simultaneous)
         return centre - half_width, centre + half_width
