@@ -71,6 +71,9 @@ class _Solver:
             region, try_lattice = pending.pop()
             if region.pairs <= _SMALL_PAIRS:
                 self._by_pairs(region)
+            elif self._is_costly(region) and (parts := region.core_and_tail()):
+                # The estimates below take the targets to be evenly spread.
+                pending += [(part, try_lattice) for part in parts]
             elif try_lattice and self._lattice_pays(region):
                 if self._lattice_fits(region):
                     self._by_lattice(region, pending)
@@ -83,6 +86,16 @@ class _Solver:
         low, high = lattice.bounds(region)
         return float(np.prod((high - low) / (lattice.CELL * region.sigma) + 1))
 
+    def _cell_cost(self, region: Region) -> float:
+        return float(self.kinds * lattice.order_for(self.tolerance) ** len(region.at) * 25)
+
+    def _is_costly(self, region: Region) -> bool:
+        """Whether neither every pair nor a lattice over the whole region would be cheap."""
+        if len(region) < 32 or region.pairs < 1 << 18 or len(region.at) > 2:
+            return False
+        by_cells = self._lattice_cells(region) * self._cell_cost(region)
+        return by_cells > 5e5 + 30 * len(region.cloud) or not self._lattice_fits(region)
+
     def _lattice_fits(self, region: Region) -> bool:
         size = self._lattice_cells(region) * self.kinds * 16 ** len(region.at)
         # Moments about one origin lose digits as a power of the width.
@@ -92,7 +105,7 @@ class _Solver:
 
     def _lattice_pays(self, region: Region) -> bool:
         points, cells = len(region.cloud), self._lattice_cells(region)
-        per_cell = self.kinds * lattice.order_for(self.tolerance) ** len(region.at) * 25
+        per_cell = self._cell_cost(region)
         if not self._lattice_fits(region):
             # The points may crowd into a part of it, which only splitting can tell.
             return min(points, len(region)) > 1000 or points > 20_000

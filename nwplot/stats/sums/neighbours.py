@@ -56,9 +56,8 @@ def log_prior(region: Region, index: Indices) -> Floats | float:
     prior = 0.0 if cloud.weights is None else np.log(cloud.weights[index])
     if region.left_out is None:
         return prior
-    with np.errstate(divide="ignore"):
-        log_kept = np.log(region.left_out.kept)[:, None]
-    return np.where(cloud.rows(index) == region.left_out.points[:, None], prior + log_kept, prior)
+    is_own = cloud.rows(index) == region.left_out.points[:, None]
+    return np.where(is_own, prior + region.left_out.log_kept[:, None], prior)
 
 
 def weigh(region: Region, index: Indices, padding: Floats | float = 0.0) -> Neighbours:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Indices
 from nwplot.stats.sums.cells import Axis, node_charges
 from nwplot.stats.sums.cloud import blocks
-from nwplot.stats.sums.neighbours import BLOCK_PAIRS, log_prior, normalise
+from nwplot.stats.sums.neighbours import BLOCK_PAIRS
 from nwplot.stats.sums.region import Region
 from nwplot.stats.sums.terms import Frame
 
@@ -15,13 +15,29 @@ from nwplot.stats.sums.terms import Frame
 LARGEST_EXTENT = 3000.0
 
 
-def _kernels(region: Region, frame: Frame, z: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
-    """Per block of targets: −½ distance² to the points `z`, up to a constant, and that constant."""
+def _kernels(
+    region: Region, frame: Frame, z: Floats, points: Indices | None = None
+) -> Iterator[tuple[slice, Floats, Floats]]:
+    """Per block of targets: the Gaussians at `z` over their largest, and the logarithm of that.
+
+    If `z` stands for some `points` of the cloud, their weights are included.
+    """
+    cloud, left_out = region.cloud, region.left_out
     at = (np.array(region.at).T - frame.x_origin) / region.sigma
+    constant, at = -0.5 * (at**2).sum(axis=1), np.c_[at, np.ones(len(at))]
     augmented = np.vstack([z, -0.5 * (z**2).sum(axis=0)])
+    if points is not None and cloud.weights is not None:
+        augmented[-1] += np.log(cloud.weights[points])
+    origins = None if points is None else cloud.rows(points)
     for rows in blocks(len(region), max(4, BLOCK_PAIRS // z.shape[1])):
-        part = at[rows]
-        yield rows, np.c_[part, np.ones(len(part))] @ augmented, -0.5 * (part**2).sum(axis=1)
+        k = at[rows] @ augmented
+        if left_out:
+            own = np.flatnonzero(origins == left_out.points[rows, None])
+            k.reshape(-1)[own] += left_out.log_kept[rows][own // k.shape[1]]
+        top = np.maximum(k.max(axis=1), -1e300)
+        k -= top[:, None]
+        # Subnormal results are many times slower to compute and to multiply.
+        yield rows, np.exp(np.maximum(k, -500, out=k), out=k), top + constant[rows]
 
 
 def product_means(region: Region, frame: Frame) -> Floats:
@@ -33,14 +49,12 @@ def product_means(region: Region, frame: Frame) -> Floats:
     for part in np.array_split(np.arange(len(cloud)), parts):
         z = (np.array([x[part] for x in cloud.x]) - frame.x_origin[:, None]) / region.sigma[:, None]
         charges = frame.charges(cloud, part)
-        values = (charges[1:] / charges[0]).T
-        for rows, k, constant in _kernels(region, frame, z):
-            if cloud.weights is not None or region.left_out is not None:
-                k += log_prior(region.only(rows), part[None])
-            log_part = normalise(k) + constant
+        values = (charges / charges[0]).T
+        for rows, k, log_scale in _kernels(region, frame, z, part):
+            sums = (k @ values).T
+            log_part = log_scale + np.log(sums[0])
             log_both = np.logaddexp(total[0, rows], log_part)
-            share = np.exp(log_part - log_both)
-            total[1:, rows] += share * ((k @ values).T - total[1:, rows])
+            total[1:, rows] += np.exp(log_part - log_both) * (sums[1:] / sums[0] - total[1:, rows])
             total[0, rows] = log_both
     return total
 
@@ -57,8 +71,7 @@ def node_means(region: Region, frame: Frame, axis: Axis) -> Floats:
     table = node_charges((axis,), cloud.x, lambda rows: frame.charges(cloud, rows), frame.kinds)
     z = (axis.node_positions() + (axis.start - frame.x_origin[0])) / region.sigma[0]
     means = np.empty((frame.kinds, len(region)))
-    for rows, k, constant in _kernels(region, frame, z[None]):
-        log_scale = normalise(k) + constant
+    for rows, k, log_scale in _kernels(region, frame, z[None]):
         sums = table @ k.T
         means[0, rows], means[1:, rows] = log_scale + np.log(sums[0]), sums[1:] / sums[0]
     return means

@@ -20,6 +20,10 @@ class LeftOut:
     points: Indices
     kept: Floats  # the share of the weight that stays in
 
+    @cached_property
+    def log_kept(self) -> Floats:
+        return np.log(self.kept, out=np.full(len(self.kept), -np.inf), where=self.kept > 0)
+
     def only(self, chosen: Mask | Indices | slice) -> "LeftOut":
         return LeftOut(self.points[chosen], self.kept[chosen])
 
@@ -83,6 +87,19 @@ class Region:
         low, high = self.box[:, axis]
         left = self.at[axis] <= min(low + (high - low) / 2, np.nextafter(high, low))
         return (self.only(side).trimmed() for side in (left, ~left))
+
+    def core_and_tail(self) -> list["Region"]:
+        """If the targets crowd into a small part of their box: its longest tail, and the rest."""
+        some = np.sort([column[:: len(self) // 256 + 1] for column in self.at])
+        first, third = some[:, [some.shape[1] // 4, some.shape[1] * 3 // 4]].T
+        margin = 2 * np.maximum(third - first, self.sigma)
+        fences = np.array([first - margin, third + margin])
+        beyond = (self.box - fences) * [[-1], [1]] / np.maximum(margin, self.reach * self.sigma)
+        end, axis = np.unravel_index(beyond.argmax(), beyond.shape)
+        if beyond[end, axis] < 0.5:
+            return []
+        left = self.at[axis] < fences[end, axis] if not end else self.at[axis] <= fences[end, axis]
+        return [self.only(side).trimmed() for side in (left, ~left)]
 
     def trimmed(self) -> "Region":
         """The same region without the observations that are out of every target's reach."""
