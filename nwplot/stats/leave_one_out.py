@@ -19,6 +19,8 @@ EXACT_ROWS = 5000  # up to this many, rows merge only where they are tied
 # Three or more predictors have no binned sums, so leaving out every row would cost N².
 _ALL_ROWS = 12_000
 _HELD_OUT_ROWS = 2000
+# A search over one σ scores about this many stretches, each of this many neighbouring groups.
+_STRETCHES, _STRETCH = 32, 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Merged:
     row_weight: Floats  # the weight of one of them: Σw² / Σw
     scatter: Floats  # Σ w (t − group mean)²
     label: Indices  # the group of each of the original rows
+    # Where these groups are a sample: the cloud that predicts them, and their places in it.
+    among: tuple[Cloud, Indices] | None = None
 
     @classmethod
     def of_rows(cls, cloud: Cloud) -> "Merged":
@@ -124,6 +128,24 @@ class Merged:
         """The same groups in other coordinates."""
         return self if cloud is self.cloud else replace(self, cloud=cloud)
 
+    def scored(self) -> "Merged":
+        """One predictor: where there are many groups, some stretches of them that stand for all.
+
+        A stretch is taken with a chance in proportion to its weight, and counts 1 / chance times.
+        """
+        if len(self) <= 2 * _STRETCHES * _STRETCH or len(self.cloud.x) > 1:
+            return self
+        stretch = np.arange(len(self)) // _STRETCH
+        expected = np.bincount(stretch, self.weight) * (_STRETCHES / self.weight.sum())
+        taken = np.diff(np.round(expected.cumsum()), prepend=0) > 0
+        points = np.flatnonzero(taken[stretch])
+        times = np.maximum(1 / expected[stretch[points]], 1)
+        some = replace(self.cloud.renumbered(points), weights=self.weight[points] * times)
+        count, scatter = self.count[points] * times, self.scatter[points] * times
+        return Merged(
+            some, count, self.row_weight[points], scatter, self.label, (self.cloud, points)
+        )
+
     def __len__(self) -> int:
         return len(self.count)
 
@@ -131,9 +153,9 @@ class Merged:
     def rows(self) -> float:
         return float(self.count.sum())
 
-    @cached_property
+    @property
     def weight(self) -> Floats:
-        return self.count if self.cloud.weights is None else self.cloud.weights
+        return self.cloud.point_weights
 
     @cached_property
     def total_squares(self) -> float:
@@ -149,9 +171,10 @@ class Merged:
         self, sigma: Floats, degree: int, tolerance: float = EXACT
     ) -> tuple[Floats, Floats]:
         """The rows' leave-one-out residuals: per group, their mean and their scatter about it."""
-        kept = np.maximum(1 - self.row_weight / self.weight, 0)
-        fit = Smoother(self.cloud, sigma, degree).local_fit(
-            self.cloud.x, left_out=LeftOut(np.arange(len(self)), kept), tolerance=tolerance
+        cloud, points = self.among or (self.cloud, np.arange(len(self)))
+        kept = np.maximum(1 - self.row_weight / cloud.point_weights[points], 0)
+        fit = Smoother(cloud, sigma, degree).local_fit(
+            self.cloud.x, left_out=LeftOut(points, kept), tolerance=tolerance
         )
         if not kept.any():
             return self.cloud.t - fit.mean, self.scatter
@@ -161,7 +184,8 @@ class Merged:
 
     def fitted(self, sigma: Floats, degree: int, tolerance: float = EXACT) -> tuple[Floats, Floats]:
         """Per group, the mean residual and the leverage, summed over its rows."""
-        fit = Smoother(self.cloud, sigma, degree).local_fit(self.cloud.x, tolerance=tolerance)
+        cloud = self.among[0] if self.among else self.cloud
+        fit = Smoother(cloud, sigma, degree).local_fit(self.cloud.x, tolerance=tolerance)
         return self.cloud.t - fit.mean, self.weight * fit.influence
 
 
@@ -187,15 +211,12 @@ class Residuals:
         return len(self.smoother.sigma) > 2 and self.smoother.cloud.size > _ALL_ROWS
 
     @cached_property
-    def _held_out(self) -> Indices:
-        return chosen_rows(self.smoother.cloud, _HELD_OUT_ROWS)
-
-    @cached_property
     def groups(self) -> Merged:
         """The rows that have residuals."""
         cloud = self.smoother.cloud
         if self.is_sampled:
-            return Merged.of_rows(single_rows(cloud, self._held_out))
+            points = chosen_rows(cloud, _HELD_OUT_ROWS)
+            return replace(Merged.of_rows(single_rows(cloud, points)), among=(cloud, points))
         return Merged.at_scale(cloud, self.smoother.sigma)
 
     @cached_property
@@ -204,12 +225,7 @@ class Residuals:
         smoother, groups = self.smoother, self.groups
         if groups.rows < 2:
             return np.zeros(1), np.zeros(1)
-        if not self.is_sampled:
-            return groups.left_out(smoother.sigma, smoother.degree)
-        weights, points = smoother.cloud.weights, self._held_out
-        kept = 1 - groups.weight / (1 if weights is None else weights[points])
-        fit = smoother.local_fit(groups.cloud.x, left_out=LeftOut(points, np.maximum(kept, 0)))
-        return groups.cloud.t - fit.mean, groups.scatter
+        return groups.left_out(smoother.sigma, smoother.degree)
 
     def by_row(self) -> Floats:
         """The residual of each row in `groups`."""
@@ -217,16 +233,11 @@ class Residuals:
         t = groups.cloud.t if self.is_sampled else self.smoother.cloud.t
         return t - (groups.cloud.t - self.values[0])[groups.label]
 
-    def _degrees_of_freedom(self) -> float:
-        """The trace of the matrix that turns t into fitted values."""
-        smoother, groups = self.smoother, self.groups
-        if not self.is_sampled:
-            return float(groups.fitted(smoother.sigma, smoother.degree)[1].sum())
-        leverage = groups.weight * smoother.local_fit(groups.cloud.x).influence
-        return float(leverage.mean() * smoother.cloud.size)
-
     def diagnostics(self) -> Diagnostics:
-        smoother, groups, freedom = self.smoother, self.groups, self._degrees_of_freedom()
+        smoother, groups = self.smoother, self.groups
+        # The trace of the matrix that turns t into fitted values.
+        leverage = groups.fitted(smoother.sigma, smoother.degree, 1e-6)[1]
+        freedom = float(leverage.sum() * smoother.cloud.size / groups.rows)
         if groups.rows < 2:
             return Diagnostics(math.nan, math.nan, freedom)
         if self.is_sampled or smoother.cloud.size <= EXACT_ROWS:

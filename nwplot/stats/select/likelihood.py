@@ -45,8 +45,7 @@ class Likelihood:
         shortest = bounds[0] / 16
         count = int(np.log(16 * bounds[1] / shortest) / step) + 2
         self._distances = shortest * np.exp(step * np.arange(count))
-        self._weights = np.ones(len(scored)) if cloud.weights is None else cloud.weights[scored]
-        self._weights = self._weights / self._weights.mean()
+        self._weights = cloud.point_weights[scored] / cloud.point_weights[scored].mean()
         self._tied = np.zeros(len(scored))
         self._histogram = np.zeros((len(scored), count))
         parts = regions(cloud, smoother.sigma, at, left_out, share=1e-3)

@@ -59,7 +59,12 @@ def _zoom(value: Callable[[float], float], bracket: list[float]) -> tuple[float,
 
 
 def best_descent(
-    criterion: Callable[[Floats], float], starts: Sequence[Floats], low: Floats, high: Floats
+    criterion: Callable[[Floats], float],
+    starts: Sequence[Floats],
+    low: Floats,
+    high: Floats,
+    *,
+    steps: int = 40,
 ) -> Floats:
     """The lowest of the minima downhill from `starts`; the criterion is a −2 log-likelihood."""
     from scipy.optimize import Bounds, minimize
@@ -88,7 +93,7 @@ def best_descent(
                 jac=True,
                 method="L-BFGS-B",
                 bounds=Bounds(low, high),
-                options={"gtol": 0.02 / scale, "ftol": 2e-3 / scale, "maxiter": 40, "maxls": 5},
+                options={"gtol": 0.02 / scale, "ftol": 2e-3 / scale, "maxiter": steps, "maxls": 5},
             )
             end: Floats = result.x
             return end

@@ -81,7 +81,7 @@ def _per_row(criterion: MeanCriterion, problem: Problem, chosen: Bandwidth) -> S
     # With three or more predictors the curve, like the search, is that of a subsample.
     some = subsample(cloud) if len(cloud.x) > 2 else cloud
     wider = problem.space.rescaled(chosen.sigmas, cloud.size / some.size, problem.degree)
-    groups = Merged.at_scale(some, finest)
+    groups = Merged.at_scale(some, finest).scored()
     log_variance = math.log((groups.total_squares or 1) / groups.cloud.total_weight)
 
     def score(bandwidth: Bandwidth) -> float:

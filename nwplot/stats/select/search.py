@@ -16,6 +16,8 @@ from nwplot.stats.thinning import narrowing, thinned
 
 _FIRST_CELLS = 4096
 _CELLS_PER_SIGMA = 4
+# With two predictors, a σ is refined on all rows if they merge into so many cells, else on some.
+_MOST_CELLS, _REFINING_ROWS = 50_000, 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,8 @@ def _cells(cloud: Cloud, extent: Extent, width: float) -> tuple[Merged, float]:
 
 
 def best_on(grid: Floats, criterion: MeanCriterion, groups: Merged, degree: int) -> float:
-    return global_minimum(lambda sigma: criterion(groups, np.array([sigma]), degree), grid)
+    scored = groups.scored()
+    return global_minimum(lambda sigma: criterion(scored, np.array([sigma]), degree), grid)
 
 
 def _global_sigma(criterion: MeanCriterion, cloud: Cloud, extent: Extent, degree: int) -> float:
@@ -139,7 +142,8 @@ def _global_sigma(criterion: MeanCriterion, cloud: Cloud, extent: Extent, degree
     while not level.resolves(sigma) or level.hides_detail():
         level = level.finer(sigma)
         rivals = [best_on(level.grid, criterion, level.groups, degree), sigma]
-        sigma = min(rivals, key=lambda rival: criterion(level.groups, np.array([rival]), degree))
+        scored = level.groups.scored()
+        sigma = min(rivals, key=lambda rival: criterion(scored, np.array([rival]), degree))
     return sigma
 
 
@@ -157,10 +161,15 @@ class Space:
     def bounds(self) -> Floats:
         return np.array([extent.bounds for extent in self.extents]).T
 
-    def descend(self, criterion: Callable[[Floats], float], starts: Sequence[Floats]) -> Floats:
+    def descend(
+        self, criterion: Callable[[Floats], float], starts: Sequence[Floats], steps: int = 40
+    ) -> Floats:
         logs = [np.log(start / self.unit) for start in starts]
         found = best_descent(
-            lambda log: criterion(self.unit * np.exp(log)), logs, *np.log(self.bounds / self.unit)
+            lambda log: criterion(self.unit * np.exp(log)),
+            logs,
+            *np.log(self.bounds / self.unit),
+            steps=steps,
         )
         return self.unit * np.exp(found)
 
@@ -201,13 +210,16 @@ def diagonal_sigma(criterion: MeanCriterion, cloud: Cloud, space: Space, degree:
         return np.array([_global_sigma(criterion, cloud, space.extents[0], degree)])
     some = Merged.exact(subsample(cloud))
     sigma = space.search(lambda sigma: criterion(some, sigma, degree), int(some.rows))
-    if some.rows == cloud.size:
-        return sigma
-    sigma = space.rescaled(sigma, some.rows / cloud.size, degree)
-    if len(cloud.x) > 2:
-        return sigma
-    groups = Merged.at_scale(cloud, sigma)
-    return space.descend(lambda sigma: criterion(groups, sigma, degree), [sigma])
+    if len(cloud.x) == 2 and some.rows < cloud.size:
+        start = space.rescaled(sigma, some.rows / cloud.size, degree)
+        more = Merged.at_scale(cloud, start)
+        if len(more) > _MOST_CELLS or np.sum(more.count == 1) > _REFINING_ROWS / 2:
+            # Cells do not condense these rows: they are sparse, or t has hardly any noise.
+            fewer = thinned(cloud, _REFINING_ROWS)
+            start = space.rescaled(sigma, some.rows / fewer.size, degree)
+            more = Merged.at_scale(fewer, start)
+        sigma, some = space.descend(lambda sigma: criterion(more, sigma, degree), [start], 4), more
+    return space.rescaled(sigma, some.rows / cloud.size, degree)
 
 
 def full_matrix(cloud: Cloud, space: Space, degree: int) -> Floats:

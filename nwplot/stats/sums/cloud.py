@@ -63,6 +63,10 @@ class Cloud:
         return len(self) if self.counts is None else int(self.counts.sum())
 
     @cached_property
+    def point_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @cached_property
     def row_weights(self) -> Floats | None:
         """The weight of one of each point's rows; None if that is 1 throughout."""
         if self.weights is None or self.counts is None:
