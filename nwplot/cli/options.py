@@ -50,13 +50,23 @@ COLUMNS = (
     option("-x", "COL...", "Predictor columns, by name or by position from 1."),
     option("-t -y t", "COL", "The response column."),
     option("--weights", "COL", "A column of relative weights."),
+    option("--counts", "COL", "A column that says how many observations each row stands for."),
+    option("--event", "LABEL", "Of a two-valued t, the value whose probability is fitted."),
 )
-GROUPS = (option("--group", "COL", "Fit each value of this column separately."),)
+GROUPS = (
+    option("--group", "COL", "Fit each value of this column separately."),
+    option("--groups", "LABEL...", "Only these groups, in this order."),
+)
 DIALECT = (
     option("--sep", "CHAR", "Field separator, if the file is ambiguous."),
     option("--decimal", "CHAR", "Decimal mark, if the file is ambiguous."),
     option("--encoding", "NAME", "Text encoding, if the file is ambiguous."),
     option("--date-format", "FORMAT", "Such as %d/%m/%Y, if the dates are ambiguous."),
+    option(
+        "--missing", "TOKEN...", "More spellings of a missing value; none keeps codes like -999."
+    ),
+    option("--lines", "FIRST LAST", "Read only these lines, header included.", nargs=2, type=int),
+    option("--sheet", "NAME", "The sheet of a workbook. Default: the first with a table."),
 )
 
 
@@ -66,7 +76,8 @@ def model(default: str) -> tuple[click.Option, ...]:
             "--sigma",
             "SIGMA...",
             "The kernel's standard deviation: 0.06, one per predictor (0.05,0.2), a duration "
-            f"(30d), or a rule (auto, cv, aicc, density-cv, cv-full). Default: {default}.",
+            "(30d), a rule for one width (auto, cv, aicc, density-cv, cv-full), or adaptive, which "
+            f"follows the data. Default: {default}.",
             type=_per_predictor,
         ),
         option(
@@ -77,13 +88,27 @@ def model(default: str) -> tuple[click.Option, ...]:
         ),
         option(
             "--degree",
-            "0|1",
-            "0 is Nadaraya-Watson (default); 1 is local linear, less biased at the edges.",
+            "0|1|2",
+            "Local constant (Nadaraya-Watson), linear or quadratic. Default: 0, or if adaptive, a "
+            "blend.",
             type=int,
         ),
+        option("--logx", None, "Fit on the logarithm of x; sigma is then in decades."),
+        option("--logt --logy logt", None, "Fit on the logarithm of t: the geometric mean."),
+        option("--period", "P", "x is cyclic: a number such as 360, or day, week or year."),
+        option("--break breaks", "X...", "Let the curve jump at these values of x."),
     )
 
 
+SMOOTH = option("--smooth", "F", "Multiply the adaptive widths by F.", type=number)
+BOUNDS = option(
+    "--bounds",
+    "LOW HIGH",
+    "The limits of t; -inf and inf for none. Default: those that the data suggest.",
+    nargs=2,
+    type=number,
+)
+DIFFERENCE = option("--difference", "A B", "The mean of group A less that of B.", nargs=2)
 SIGMA_T = option(
     "--sigma-t",
     "SIGMA",
@@ -105,8 +130,10 @@ LOOK = (
     option("--xlabel", "TEXT", "The x axis's label."),
     option("--tlabel", "TEXT", "The t axis's label."),
     option("--cmap", "NAME", "A matplotlib colour map."),
+    option("--no-legend legend", None, "Leave out the legend."),
     choice("--style", "default|classic|book", "The overall look."),
 )
+COLORS = option("--colors", "COLOR...", "The curves' colours: names such as navy, or #1f77b4.")
 
 
 def destination(default: str) -> tuple[click.Option, ...]:

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from nwplot.cli import options
+from nwplot.cli import options, stdin
 from nwplot.cli.parser import Keywords, command, refuse
 
 _EXAMPLES = """
@@ -13,7 +13,7 @@ _EXAMPLES = """
 @command(
     _EXAMPLES,
     source=(*options.COLUMNS, *options.GROUPS, *options.DIALECT),
-    model=(*options.model("auto"), options.SIGMA_T),
+    model=(*options.model("auto"), options.SMOOTH, options.SIGMA_T),
     report=[options.choice("--format", "text|json", "Default: json for a .json file, else text.")],
     look=options.LOOK,
     to=options.destination(
@@ -26,23 +26,25 @@ def bandwidth(
     """Choose the bandwidth and say how well it fits.
 
     Prints sigma, sigma_t, the rule, the leave-one-out error and R-squared, and the effective
-    degrees of freedom. Without a FILE it uses ten built-in points; - reads standard input.
+    degrees of freedom. Without a FILE it reads data that wait on standard input, or else uses ten
+    built-in points.
     """
     from nwplot.cli import load, output
     from nwplot.cli.reports import summary
 
+    source = stdin.or_waiting_data(source)
     path = to.get("output", "-")
     suffix = Path(path).suffix.lower()
     describe = summary.as_json if report.get("format", suffix[1:]) == "json" else summary.as_text
     if suffix in (".json", ".txt") or not to.keys() & {"output", "check"}:
         refuse(*look, "check", "update", because="without a figure (-o curve.png)")
         output.vet(path, source.get("data"))
-        output.write_lines(path, describe(load.fits(source, model)))
+        output.write_lines(path, describe(load.flat(load.per_sigma(source, model, ["auto"]))))
         return
 
     from nwplot.cli.delivery import Delivery
     from nwplot.draw.figures.criterion import criterion_figure
 
     delivery = Delivery("bandwidth.png", source, look, to)
-    fits = load.fits(source, model)
+    fits = load.flat(load.per_sigma(source, model, ["auto"]))
     delivery.send(criterion_figure(fits, **look), describe(fits))

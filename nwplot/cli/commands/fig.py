@@ -1,3 +1,5 @@
+from typing import Literal
+
 import nwplot
 from nwplot.cli import options
 from nwplot.cli.parser import Keywords, command
@@ -18,7 +20,7 @@ _TIMES_AUTO = (1 / 3, 1, 3)
         *options.model("1/3, 1 and 3 times auto; for the built-in data 0.02 0.06 0.1"),
         options.SIGMA_T,
     ),
-    look=options.LOOK,
+    look=(*options.LOOK, options.COLORS),
     to=options.destination("Default: fig.png."),
 )
 def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None:
@@ -35,9 +37,10 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
     delivery = Delivery("fig.png", source, look, to)
     is_book = look.get("style") == "book"
     default = ("auto",) if "data" in source else _BUILT_IN_SIGMAS
-    rows = load.fits(
-        source, model, default, predictors=1, round_kernels="always" if is_book else "fixed"
-    )
+    if "sigma" in model:  # a row has one width
+        model["sigma"] = ["auto" if sigma == "adaptive" else sigma for sigma in model["sigma"]]
+    kernels: Literal["always", "if fixed"] = "always" if is_book else "if fixed"
+    rows = load.flat(load.per_sigma(source, model, default, predictors=1, round_kernels=kernels))
     if "data" in source and not model.keys() & {"sigma", "sigma_matrix"}:
         sigma_t = model.get("sigma_t", "page" if is_book else "auto")
         [auto] = curve_fits(rows, "fig")

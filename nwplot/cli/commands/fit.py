@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from nwplot import limits
-from nwplot.cli import options
+from nwplot.cli import options, stdin
 from nwplot.cli.options import FILE, choice, number, option
-from nwplot.cli.parser import Keywords, command, refuse
+from nwplot.cli.parser import Keywords, command, given, refuse
 from nwplot.errors import NwplotError, spelled
 from nwplot.stats.bands.kinds import BANDS
 
@@ -31,19 +31,22 @@ _COLUMNS = (
     choice(
         "--band",
         "|".join(name for name, band in BANDS.items() if band.takes_level) + "...",
-        "Add pi_lower and pi_upper for a new observation, or ci_lower and ci_upper for the mean.",
+        "Add pi_lower and pi_upper for a new observation, or ci_lower and ci_upper for the mean, "
+        "with its standard error se.",
     ),
     options.LEVEL,
     *options.DISTRIBUTION,
     option("--density", "T...", "p(t|x) at these values of t.", type=number),
     option("--slope", None, "The slope of the mean."),
+    options.DIFFERENCE,
+    option("--jumps", None, "In place of the curve, its jump at each --break."),
 )
 
 
 @command(
     _EXAMPLES,
     source=(*options.COLUMNS, *options.GROUPS, *options.DIALECT),
-    model=(*options.model("auto"), options.SIGMA_T),
+    model=(*options.model("adaptive"), options.SMOOTH, options.SIGMA_T, options.BOUNDS),
     where=_WHERE,
     columns=_COLUMNS,
     to=(
@@ -57,12 +60,15 @@ def fit(
     """Print the numbers: mean, sd, bands, quantiles and more.
 
     One row per sigma, group and point. lower and upper are the mean -/+ 2 sd; support says how
-    much data lies near. Without a FILE it fits ten built-in points; - reads standard input.
+    much data lies near. Without a FILE it reads data that wait on standard input, or else fits ten
+    built-in points.
     """
     from nwplot.cli import load, output
     from nwplot.cli.reports import places, table
     from nwplot.io.writing import write_table
 
+    if where.get("at_file") != "-":
+        source = stdin.or_waiting_data(source)
     _check_places(source, where)
     extras = table.Extras(**columns)
     path = to.get("output", "-")
@@ -70,10 +76,11 @@ def fit(
     if suffix in _MISLEADING:
         raise NwplotError(f"-o {path}: `fit` writes CSV or JSON; name a .csv or .json file")
     output.vet(path, source.get("data"), where.get("at_file"))
-    fits = load.fits(source, model)
-    samples = list(dict.fromkeys(fit.sample for fit in fits))
-    points = places.choose(samples, load.dialect(source), **where)
-    with closing(table.chunks(fits, points, extras)) as chunks:
+    dialect = {name: source[name] for name in given("sep", "decimal", "encoding", "date_format")}
+    if "data" not in source and "at_file" in where:  # then they are about the points alone
+        source = {name: value for name, value in source.items() if name not in dialect}
+    results = load.per_sigma(source, model, ["adaptive"])
+    with closing(table.chunks(results, places.Places(dialect, **where), extras)) as chunks:
         first = next(chunks)  # most failures come here, before anything is written
         with output.opened(path) as stream:
             format = to.get("format", "json" if suffix == ".json" else "csv")

@@ -1,13 +1,14 @@
 import nwplot
-from nwplot.cli import options
+from nwplot.cli import options, stdin
 from nwplot.cli.options import choice, option
 from nwplot.cli.parser import Keywords, command, refuse
 from nwplot.stats.bands.kinds import BANDS
 
 _EXAMPLES = """
   nwplot plot data.csv -x income -t spending
-  nwplot plot data.csv --quantiles 0.05 0.5 0.95 --band none -o quantiles.svg
-  nwplot plot sales.csv -x date -t units --group shop --sigma 30d --band ci
+  nwplot plot data.csv --quantiles 0.05 0.5 0.95 --logx -o quantiles.svg
+  nwplot plot sales.csv -x date -t units --period year --group shop --band ci
+  nwplot plot trial.csv -x age -t score --group arm --difference drug placebo
   nwplot plot --style book
 """
 _LAYERS = (
@@ -19,6 +20,8 @@ _LAYERS = (
     ),
     options.LEVEL,
     *options.DISTRIBUTION,
+    options.DIFFERENCE,
+    option("--no-mean mean", None, "Leave out the mean."),
     option("--no-density density", None, "Leave out the heatmap."),
     option("--no-points points", None, "Leave out the observations."),
     option("--facet", None, "With --group: a panel for each group."),
@@ -28,23 +31,28 @@ _LAYERS = (
 @command(
     _EXAMPLES,
     source=(*options.COLUMNS, *options.GROUPS, *options.DIALECT),
-    model=(*options.model("auto"), options.SIGMA_T),
+    model=(*options.model("adaptive"), options.SMOOTH, options.SIGMA_T, options.BOUNDS),
     layers=_LAYERS,
-    look=options.LOOK,
+    look=(*options.LOOK, options.COLORS),
     to=options.destination("Default: plot.png."),
 )
 def plot(source: Keywords, model: Keywords, layers: Keywords, look: Keywords, to: Keywords) -> None:
     """Draw one finished panel: points, p(t|x), mean and band.
 
-    Without a FILE it draws ten built-in points; - reads standard input.
+    Without a FILE it reads data that wait on standard input, or else draws ten built-in points.
     """
     from nwplot.cli import load
     from nwplot.cli.delivery import Delivery
     from nwplot.draw.figures.plot import shows_sigma_t
 
+    source = stdin.or_waiting_data(source)
     delivery = Delivery("plot.png", source, look, to)
-    is_book = look.get("style") == "book"
-    fits = load.fits(source, model, predictors=1, round_kernels="always" if is_book else "never")
+    if look.get("style") == "book":
+        fits = load.flat(
+            load.per_sigma(source, model, ["auto"], predictors=1, round_kernels="always")
+        )
+    else:
+        fits = load.flat(load.per_sigma(source, model, ["adaptive"], predictors=1))
     if "density-cv" not in model.get("sigma", ()) and not shows_sigma_t(fits, **layers, **look):
         refuse("sigma_t", because="without a heatmap, --band spread, --quantiles, --hdr or --modes")
     delivery.send(nwplot.plot(fits, **layers, **look))

@@ -1,7 +1,7 @@
 import click
 
 import nwplot
-from nwplot.cli import options
+from nwplot.cli import options, stdin
 from nwplot.cli.options import choice, option
 from nwplot.cli.parser import Keywords, command
 from nwplot.errors import OptionError
@@ -29,9 +29,10 @@ def _as_mapping(_ctx: object, _option: object, pairs: tuple[str, ...]) -> dict[s
 @command(
     _EXAMPLES,
     source=(*options.COLUMNS, *options.DIALECT),
-    model=options.model("auto; for the built-in data 0.1"),
+    model=(*options.model("adaptive; for the built-in data 0.1"), options.SMOOTH, options.BOUNDS),
     view=(
         choice("--view", "3d|contour", "In perspective (default) or from above."),
+        option("--equal", None, "Keep both predictors' axes on one scale."),
         option(
             "--hold",
             "COL=VALUE...",
@@ -47,14 +48,15 @@ def surface(
 ) -> None:
     """Draw the mean over two predictors, beside the data.
 
-    Without a FILE it draws a built-in noisy grid; - reads standard input.
+    Without a FILE it reads data that wait on standard input, or else draws a built-in grid.
     """
     from nwplot.cli import load
     from nwplot.cli.delivery import Delivery
 
     if len(model.get("sigma", ())) > 1:
         raise OptionError("sigma", "takes one value; for one per predictor use commas: 0.05,0.2")
+    source = stdin.or_waiting_data(source)
     delivery = Delivery("surface.png", source, look, to)
-    default = "auto" if "data" in source else _BUILT_IN_SIGMA
-    [fit] = load.fits(source, model, [default], predictors=2)
+    default = "adaptive" if "data" in source else _BUILT_IN_SIGMA
+    [fit] = load.flat(load.per_sigma(source, model, [default], predictors=2))
     delivery.send(nwplot.surface(fit, **view, **look))

@@ -14,8 +14,7 @@ _TOLERANCE = 1e-6
 
 class Integrals:
     def __init__(self, fits: Sequence[Fit]) -> None:
-        sample = fits[0].sample
-        [scale], at = sample.x_scales, sample.x_scales[0].grid(*sample.x_limits[0], _PLACES)
+        [scale], [at] = fits[0].sample.x_scales, fits[0].grid(_PLACES)
         cells = scale.printer(at)(at)
         self._places = _spell(at) if cells.dtype.kind == "f" else cells.tolist()
         self._rows = [(_header(fit), fit.integral(at)) for fit in fits]
@@ -39,14 +38,15 @@ class Integrals:
 
 def _header(fit: Fit) -> str:
     sigma = float(fit.sigmas[0])
-    header = f"sigma={fit.sample.x_scales[0].format_width(sigma)}"
+    header = f"sigma={fit.sample.x_scales[0].format_width(sigma, 6)}"
     return header if fit.sigma_t == sigma else f"{header} sigma_t={fit.sigma_t:g}"
 
 
 def _spell(at: Floats) -> list[str]:
     """Six digits, or as many more as it takes to tell places apart at a large offset."""
     span = at[-1] - at[0]
-    at = np.where(abs(at) < 1e-12 * span, 0, at)
+    if at[0] < 0:
+        at = np.where(abs(at) < 1e-12 * span, 0, at)
     for digits in range(6, 18):
         texts = [f"{x:.{digits}g}" for x in at]
         if abs(np.array(texts, float) - at).max() <= 1e-4 * span:

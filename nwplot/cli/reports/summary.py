@@ -10,12 +10,14 @@ from nwplot.stats.fit import Fit
 
 
 def as_json(fits: Sequence[Fit]) -> list[str]:
-    return [json.dumps([_facts(fit) for fit in fits], indent=2, ensure_ascii=False)]
+    return [
+        json.dumps([_facts(fit) for fit in fits if fit.is_fitted], indent=2, ensure_ascii=False)
+    ]
 
 
 def as_text(fits: Sequence[Fit]) -> list[str]:
     lines = []
-    for fit in fits:
+    for fit in (fit for fit in fits if fit.is_fitted):
         rows = _rows(fit)
         width = max(len(label) for label, _ in rows)
         lines += ["", *(f"{label:{width}}  {value}" for label, value in rows)]
@@ -34,7 +36,7 @@ def _facts(fit: Fit) -> dict[str, object]:
         **({} if sample.group is None else {"group": sample.group}),
         "method": fit.method,
         "degree": fit.degree,
-        "rows": len(sample),
+        "rows": sample.size,
         "predictors": sample.x_names,
         "sigma": fit.sigmas.tolist(),
         **({"sigma_matrix": np.asarray(fit.sigma).tolist()} if np.ndim(fit.sigma) == 2 else {}),
@@ -46,11 +48,11 @@ def _facts(fit: Fit) -> dict[str, object]:
 def _rows(fit: Fit) -> list[tuple[str, str]]:
     """Labels and values; each width is spelled as its option takes it."""
     sample = fit.sample
-    widths = (s.format_width(w) for s, w in zip(sample.x_scales, fit.sigmas, strict=True))
+    widths = (s.format_width(w, 6) for s, w in zip(sample.x_scales, fit.sigmas, strict=True))
     rows = [] if sample.group is None else [("group", f"{sample.group_name} = {sample.group}")]
     rows += [
-        ("data", f"{sample.t_name} against {', '.join(sample.x_names)}, {len(sample):,} rows"),
-        ("rule", f"{fit.method}, degree {fit.degree}"),
+        ("data", f"{sample.t_name} against {', '.join(sample.x_names)}, {sample.size:,} rows"),
+        ("rule", fit.method if fit.degree is None else f"{fit.method}, degree {fit.degree}"),
         ("sigma", ",".join(widths)),
     ]
     if np.ndim(fit.sigma) == 2:

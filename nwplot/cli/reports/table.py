@@ -1,25 +1,30 @@
 """The table that `fit` prints, computed a chunk at a time so that memory stays bounded."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+import nwplot
 from nwplot.arrays import Floats
+from nwplot.cli.load import flat
 from nwplot.cli.options import Typed
-from nwplot.cli.parser import refuse
-from nwplot.errors import NwplotError
+from nwplot.cli.parser import given, refuse
+from nwplot.cli.reports.places import Domain, Places
+from nwplot.errors import NwplotError, no_effect
 from nwplot.progress import progress
 from nwplot.sample import Sample
-from nwplot.scales.plain import Printer
 from nwplot.stats.bands.kinds import BANDS
 from nwplot.stats.fit import Fit
+from nwplot.stats.groups import Groups
 
 Named = list[tuple[str, Any]]
 
 _CELLS_A_CHUNK = 2_000_000
+_OF_ONE_CURVE = ("quantiles", "density", "slope", "hdr", "modes", "sigma_t")
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,23 @@ class Extras:
     slope: bool = False
     hdr: Sequence[Typed] = ()
     modes: bool = False
+    difference: tuple[str, str] | None = None
+    jumps: bool = False
 
     def __post_init__(self) -> None:
-        if not self.band:
+        if self.jumps:
+            refuse(*_OF_ONE_CURVE, "difference", "at", "at_file", "grid", because="beside --jumps")
+            if set(self.band) - {"ci"}:
+                raise no_effect("band", "beside --jumps, which have a confidence interval each")
+            if not given("breaks"):
+                raise no_effect("jumps", "without --break X")
+        elif self.difference:
+            refuse(*_OF_ONE_CURVE, because="beside --difference")
+            if not all(BANDS[name].of_mean for name in self.band):
+                raise no_effect("band", "beside --difference, unless it is a confidence band")
+            if not given("group"):
+                raise no_effect("difference", "without --group COL")
+        elif not self.band:
             refuse("level", because="without --band")
         if len({BANDS[name].prefix for name in self.band}) < len(set(self.band)):
             raise NwplotError(f"--band {' '.join(self.band)} would fill the same columns twice")
@@ -44,56 +63,111 @@ class Extras:
                 raise NwplotError(f"--{name} repeats a value; give each once")
 
 
+class _Curve(NamedTuple):
+    """A run of rows."""
+
+    group: str | None
+    points: Floats  # (M, p)
+    results: Callable[[Floats], Named]  # for any of the points
+
+
 def chunks(
-    fits: Sequence[Fit], places: Mapping[Sample, Floats], extras: Extras
+    results: Sequence[Fit | Groups], places: Places, extras: Extras
 ) -> Generator[Named, None, None]:
-    width = 8 + 2 * fits[0].sample.predictors + len(extras.quantiles) + len(extras.density)
-    rows = max(1, _CELLS_A_CHUNK // width)
-    printers = [
-        scale.printer(np.concatenate([at[:, axis] for at in places.values()] + ends))
-        for axis, scale in enumerate(fits[0].sample.x_scales)
-        for ends in [[sample.x_limits[axis] for sample in places]]
-    ]
-    for fit in fits:
-        _ = fit.sigma_t  # a rule that cannot work fails before any row is out
-    with progress("fitting", sum(len(places[fit.sample]) for fit in fits)) as advance:
-        for fit in fits:
-            for start in range(0, len(places[fit.sample]), rows):
-                at = places[fit.sample][start : start + rows]
-                yield _unique(_places(fit.sample, at, printers), _results(fit, at, extras))
+    """`results` has an entry for each σ."""
+    like = flat(results)[0].sample
+    kind = _jumps if extras.jumps else _differences if extras.difference else _fits
+    curves = kind(results, places, extras, like)
+    rows = _CELLS_A_CHUNK // (8 + 2 * like.predictors + len(extras.quantiles) + len(extras.density))
+    rows = max(rows, 1)
+    # One spelling all the way down, or other programs fail to read the dates.
+    distinct = {id(curve.points): curve.points for curve in curves}.values()
+    axes = zip(like.x_scales, zip(*(points.T for points in distinct), strict=True), strict=False)
+    printers = [scale.printer(np.concatenate(parts)) for scale, parts in axes]
+    with progress("fitting", sum(len(curve.points) for curve in curves)) as advance:
+        for group, points, evaluate in curves:
+            for start in range(0, len(points), rows):
+                at = points[start : start + rows]
+                columns: Named = (
+                    [] if group is None else [(str(like.group_name), [group] * len(at))]
+                )
+                columns += [(like.x_names[i], cells(at[:, i])) for i, cells in enumerate(printers)]
+                yield _unique(columns, evaluate(at))
                 advance(len(at))
 
 
-def _places(sample: Sample, at: Floats, printers: Sequence[Printer]) -> Named:
-    group = [] if sample.group_name is None else [(sample.group_name, [sample.group] * len(at))]
-    cells = [printer(x) for printer, x in zip(printers, at.T, strict=True)]
-    return [*group, *zip(sample.x_names, cells, strict=True)]
+def _fits(
+    results: Sequence[Fit | Groups], places: Places, extras: Extras, like: Sample
+) -> list[_Curve]:
+    fits = [fit for fit in flat(results) if fit.is_fitted]
+    for fit in fits:
+        _ = fit.sigma_t  # a rule that cannot work fails before any row is out
+    groups = {fit.sample: Domain(partial(getattr, fit, "x"), fit.grid) for fit in fits}
+    points = dict(zip(groups, places.points(list(groups.values()), like), strict=True))
+    return [_Curve(f.sample.group, points[f.sample], partial(_columns, f, extras)) for f in fits]
 
 
-def _results(fit: Fit, points: Floats, extras: Extras) -> Named:
-    names = fit.sample.x_names
-    at = points[:, 0] if len(names) == 1 else points
-    columns = _per_predictor("sigma", names, np.tile(fit.sigmas, (len(at), 1)))
-    columns += [("sigma_t", np.full(len(at), fit.sigma_t))]
+def _differences(
+    results: Sequence[Fit | Groups], places: Places, extras: Extras, like: Sample
+) -> list[_Curve]:
+    def columns(a: Fit, difference: Any, at: Floats) -> Named:
+        band = difference.confidence(at, extras.level, "simultaneous" in extras.band)
+        found = [("difference", difference.mean(at)), ("se", difference.se(at))]
+        return [*(_widths(a, at) if len(results) > 1 else []), *found, *_limits("ci_", band)]
+
+    assert extras.difference is not None
+    pairs = [each.pair(*extras.difference) for each in results if isinstance(each, Groups)]
+    differences = [nwplot.difference(a, b) for a, b in pairs]
+    both = Domain(lambda: np.concatenate([fit.x for fit in pairs[0]]), differences[0].grid)
+    [points] = places.points([both], like)
+    return [
+        _Curve(None, points, partial(columns, a, difference))
+        for (a, _), difference in zip(pairs, differences, strict=True)
+    ]
+
+
+def _jumps(
+    results: Sequence[Fit | Groups], _places: Places, extras: Extras, _like: Sample
+) -> list[_Curve]:
+    def columns(fit: Fit, jump: Any, _at: Floats) -> Named:
+        cells = {"sigma": fit.sigmas[0]} if len(results) > 1 else {}
+        cells |= {"jump": jump.jump, "se": jump.se, "ci_lower": jump.lower, "ci_upper": jump.upper}
+        return [(name, np.array([value])) for name, value in cells.items()]
+
+    return [
+        _Curve(fit.sample.group, np.array([[jump.at]]), partial(columns, fit, jump))
+        for fit in flat(results)
+        if fit.is_fitted
+        for jump in fit.jumps(extras.level)
+    ]
+
+
+def _columns(fit: Fit, extras: Extras, at: Floats) -> Named:
+    columns = [*_widths(fit, at), ("sigma_t", np.full(len(at), fit.sigma_t))]
     sd = fit.sd(at)  # first, because its pass over the data also yields the mean
     columns += [("mean", fit.mean(at)), ("sd", sd)]
-    columns += [*_bounds("", fit.spread(at)), ("support", fit.support(at))]
+    columns += [*_limits("", fit.spread(at)), ("support", fit.support(at))]
     for name, band in BANDS.items():
         if name in extras.band:
-            columns += _bounds(band.prefix, fit.band(name, at, extras.level))
+            columns += _limits(band.prefix, fit.band(name, at, extras.level))
+            columns += [("se", fit.se(at))] if band.of_mean else []
     if extras.quantiles:
         columns += _per_value("q", extras.quantiles, fit.quantile(at, extras.quantiles))
     if extras.density:
         columns += _per_value("p", extras.density, fit.density(at, extras.density))
     if extras.slope:
-        columns += _per_predictor("slope", names, fit.slope(at).reshape(points.shape))
+        columns += _per_predictor("slope", fit, fit.slope(at))
     columns += [(f"hdr_{level.text}", fit.hdr(at, level)) for level in extras.hdr]
     if extras.modes:
         columns.append(("modes", fit.modes(at)))
     return columns
 
 
-def _bounds(prefix: str, band: tuple[Floats, Floats]) -> Named:
+def _widths(fit: Fit, at: Floats) -> Named:
+    return _per_predictor("sigma", fit, fit.sigma_at(at))
+
+
+def _limits(prefix: str, band: tuple[Floats, Floats]) -> Named:
     return [(f"{prefix}lower", band[0]), (f"{prefix}upper", band[1])]
 
 
@@ -101,10 +175,10 @@ def _per_value(prefix: str, values: Sequence[Typed], table: Floats) -> Named:
     return [(f"{prefix}_{v.text}", column) for v, column in zip(values, table.T, strict=True)]
 
 
-def _per_predictor(prefix: str, names: Sequence[str], table: Floats) -> Named:
-    if len(names) == 1:
-        return [(prefix, table[:, 0])]
-    return [(f"{prefix}_{name}", column) for name, column in zip(names, table.T, strict=True)]
+def _per_predictor(prefix: str, fit: Fit, table: Floats) -> Named:
+    if table.ndim == 1:
+        return [(prefix, table)]
+    return [(f"{prefix}_{name}", table[:, i]) for i, name in enumerate(fit.sample.x_names)]
 
 
 def _unique(places: Named, results: Named) -> Named:
