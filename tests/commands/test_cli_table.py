@@ -19,7 +19,7 @@ def test_default_is_200_points_across_the_range(cli):
 
 
 def test_columns_on_request(cli):
-    extra = "pi_lower pi_upper ci_lower ci_upper q_0.05 p_0 p_1 slope hdr_0.9 modes"
+    extra = "pi_lower pi_upper ci_lower ci_upper se q_0.05 p_0 p_1 slope hdr_0.9 modes"
     assert cli(f"fit --at 0.5 {EVERYTHING}").header == ["x", *STANDARD, *extra.split()]
 
 
