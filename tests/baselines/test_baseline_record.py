@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,16 @@ VERSION_1 = Drawn(
         "panel: x window": Series(np.array([1e9, 1e9 + 2]), 2.0),
     },
 )
+VERSION_2 = replace(
+    VERSION_1,
+    artists={
+        "panel: mean": {
+            "outline": np.array([0, 0, 2000, 1000, 2000, 1000, 4000, 2000]),
+            "colour": np.array([217, 72, 15, 255]),
+            "style": "- None",
+        }
+    },
+)
 
 
 def png_with(text, path):
@@ -44,6 +55,29 @@ def test_version_1_stays_readable():
     assert record.texts == VERSION_1.texts
     assert_allclose(record.series["panel: band"].values, [[0, 0.5], [-1, 1], [-2, -1]])
     assert changes(record, VERSION_1) == []
+    assert changes(record, VERSION_2) == []  # it cannot object to what it never recorded
+
+
+def test_version_2_stays_readable():
+    record = stored.read(FROZEN.with_name("version-2.png"))
+    assert record.artists["panel: mean"]["colour"].tolist() == [217, 72, 15, 255]
+    assert changes(record, VERSION_2) == []
+
+
+@pytest.mark.parametrize(
+    ("outline", "is_same"),
+    [
+        ([0, 0, 4000, 2000], True),
+        ([0, 0, 1000, 503, 1000, 503, 4000, 2000], True),
+        ([0, 0, 1000, 506, 1000, 506, 4000, 2000], False),
+        ([0, 0, 2000, 1000], False),
+        ([0, 0, 100, 50, 1900, 950, 4000, 2000], False),
+        ([], False),
+    ],
+)
+def test_outlines_are_compared_as_shapes_not_as_vertices(outline, is_same):
+    mean = VERSION_2.artists["panel: mean"] | {"outline": np.array(outline, int)}
+    assert (changes(VERSION_2, replace(VERSION_2, artists={"panel: mean": mean})) == []) == is_same
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -19,7 +19,7 @@ FIT = "fit --sigma 1 --at 1"
 def pipe(monkeypatch):
     """The end to write to, of a pipe that is standard input."""
     read_end, write_end = os.pipe()
-    with open(read_end) as reader, open(write_end, "wb", buffering=0) as writer:
+    with os.fdopen(read_end) as reader, os.fdopen(write_end, "wb", buffering=0) as writer:
         monkeypatch.setattr(sys, "stdin", reader)
         yield writer
 

@@ -2,11 +2,13 @@ from typing import Literal
 
 import nwplot
 from nwplot.cli import options
-from nwplot.cli.parser import Keywords, command
+from nwplot.cli.parser import Keywords, command, refuse
+from nwplot.progress import log
 
 _EXAMPLES = """
   nwplot fig --sigma 0.02 0.06 0.1
   nwplot fig data.csv -x income -t spending -o spending.pdf
+  nwplot fig --sweep 0.01 0.3 -o sweep.html
   nwplot fig data.csv --sigma 50 150 --check baseline.png
 """
 _BUILT_IN_SIGMAS = (0.02, 0.06, 0.1)
@@ -21,7 +23,15 @@ _TIMES_AUTO = (1 / 3, 1, 3)
         options.SIGMA_T,
     ),
     look=(*options.LOOK, options.COLORS),
-    to=options.destination("Default: fig.png."),
+    to=(
+        *options.destination("Default: fig.png."),
+        options.option(
+            "--sweep",
+            "LOW HIGH",
+            "Move sigma from LOW to HIGH: -o is a .html page with a slider (fig.html), or a .gif.",
+            nargs=2,
+        ),
+    ),
 )
 def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None:
     """Draw the kernels and p(t|x), one row per sigma.
@@ -34,6 +44,9 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
     from nwplot.cli.reports.integrals import Integrals
     from nwplot.draw.options import curve_fits
 
+    if "sweep" in to:
+        _sweep(source, model, look, to)
+        return
     delivery = Delivery("fig.png", source, look, to)
     is_book = look.get("style") == "book"
     default = ("auto",) if "data" in source else _BUILT_IN_SIGMAS
@@ -48,3 +61,21 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
     figure, integrals = nwplot.fig(rows, **look), Integrals(rows)
     delivery.send(figure, integrals.lines())
     integrals.verify()
+
+
+def _sweep(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None:
+    from nwplot.cli import load, output
+    from nwplot.cli.process import unwinding_on_stop
+    from nwplot.draw.options import Look
+    from nwplot.draw.page.player import player_suffix
+
+    refuse("sigma", "sigma_matrix", "check", "update", because="beside --sweep")
+    Look(**look)
+    path = to.get("output", "fig.html")
+    player_suffix(path)
+    output.vet(path, source.get("data"))
+    [fit] = load.flat(load.per_sigma(source, model, ["auto"], predictors=1))
+    player = nwplot.sweep(fit, *to["sweep"], sigma_t=model.get("sigma_t", "page"), **look)
+    with unwinding_on_stop():
+        player.save(path)
+    log.info("wrote %s", path)
