@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from nwplot.draw.figures.fig import fig
     from nwplot.draw.figures.plot import plot
     from nwplot.draw.figures.surface import surface
+    from nwplot.draw.figures.sweep import sweep
     from nwplot.stats.fit import Fit
     from nwplot.stats.groups import Groups
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "Groups", "NwplotError", "check", "fig", "fit", "plot", "surface"]
+__all__ = ["Fit", "Groups", "NwplotError", "check", "fig", "fit", "plot", "surface", "sweep"]
 
 # Imported on first use, so that `nwplot --help` loads neither numpy nor matplotlib.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "fit": "nwplot.api.fitting",
     "plot": "nwplot.draw.figures.plot",
     "surface": "nwplot.draw.figures.surface",
+    "sweep": "nwplot.draw.figures.sweep",
 }
 
 

@@ -24,8 +24,8 @@ LAYERS = [
     {"stats"},
     {"io"},
     {"api", "sklearn", "Fit", "Groups", "difference", "fit"},
-    {"draw", "fig", "plot", "surface"},
-    {"baseline", "check", "sweep"},
+    {"draw", "fig", "plot", "surface", "sweep"},
+    {"baseline", "check"},
     {"cli", "__init__", "__main__"},
 ]
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import nwplot
 from nwplot import datasets, limits
 from nwplot.cli.parser import Keywords, refuse
+from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.progress import log
 from nwplot.stats.fit import Fit
 from nwplot.stats.groups import Groups
@@ -43,7 +44,15 @@ def per_sigma(
 
     lead = ADAPTIVE if ADAPTIVE in sigmas else sigmas[0]  # only it takes --smooth
     keywords = {name: value for name, value in model.items() if name != "sigma_matrix"}
-    first: Fit | Groups = nwplot.fit(**source, **keywords | widths(lead), predictors=predictors)
+    try:
+        first: Fit | Groups = nwplot.fit(**source, **keywords | widths(lead), predictors=predictors)
+    except OptionError as error:
+        if error.option == "sigma" and isinstance(lead, tuple):
+            hint = (
+                f"Commas join the widths of one fit; spaces give several: {spelled('sigma', *lead)}"
+            )
+            raise NwplotError(f"{error}\n{hint}") from None
+        raise
     return [first if sigma is lead else first.with_bandwidth(**widths(sigma)) for sigma in sigmas]
 
 
