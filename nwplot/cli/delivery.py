@@ -12,8 +12,8 @@ from nwplot.cli.console import STDERR, STDOUT, CheckFailed
 from nwplot.cli.output import opened, vet, write_lines
 from nwplot.cli.parser import Keywords, refuse
 from nwplot.cli.process import unwinding_on_stop
-from nwplot.draw.options import Look
-from nwplot.draw.page.figure import FORMATS, Format, render
+from nwplot.draw.options import FORMATS, Format, Look
+from nwplot.draw.page.figure import render
 from nwplot.errors import NwplotError
 from nwplot.progress import log
 

@@ -1,45 +1,28 @@
 """A fit's curves, on grids where straight segments follow them to a fraction of a pixel."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from nwplot.arrays import Floats, Indices, Mask
+from nwplot.draw.options import Layers
 from nwplot.draw.windows import Window
-from nwplot.stats.bands.kinds import BANDS
 from nwplot.stats.fit import Fit
 
 LEAST_SUPPORT = 0.01
 _WELL_SUPPORTED = 5
 _MOST_LANDMARKS = 1000
-
-
-@dataclass(frozen=True)
-class Layers:
-    band: str | None
-    level: float = 0.95
-    quantiles: tuple[float, ...] = ()
-    hdr: tuple[float, ...] = ()
-    modes: bool = False
-    density: bool = True
-    points: bool = True
-    graded: bool = True  # play down whatever rests on an observation or two
-
-    @property
-    def need_sigma_t(self) -> bool:
-        banded = self.band in BANDS and BANDS[self.band].needs_sigma_t
-        return bool(self.density or banded or self.quantiles or self.hdr or self.modes)
-
-    @property
-    def band_claims_coverage(self) -> bool:
-        return self.band is not None and BANDS[self.band].takes_level
+_FIXED_POINTS = 401
+_TOLERANCE = 1 / 3000  # of the axis
+_SPLIT = 4
+_MOST_ADDED = 4000  # in one round
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """A fit's curves across the x window."""
+    """A fit's curves across some stretch of x; NaN in the gap at each break."""
 
     fit: Fit
     at: Floats
@@ -68,11 +51,16 @@ class Curves:
         astray = ~Window(*self.fit.sample.t_limits).holds(self.mean)
         return (self.support < min(self.bulk_support / 5, 2)) | (astray & (self.support < 1))
 
+    def firm(self, layers: Layers) -> Mask:
+        """Where the curves have a say in the t window."""
+        firm = (self.support >= 1) & ~self.shaky if layers.graded else self.supported
+        return firm & np.isfinite(self.mean)
+
     def heights(self, layers: Layers) -> Floats:
         """Every t that the window should hold."""
-        firm = (self.support >= 1) & ~self.shaky if layers.graded else self.supported
+        firm = self.firm(layers)
         lines = np.column_stack([self.mean, self.quantiles])[firm]
-        band = self.band[self._usual_band(firm) if layers.band_claims_coverage else firm]
+        band = self.band[self._usual_band(firm) if layers.claims_coverage else firm]
         shapes = [
             column.ravel()
             for columns in (*self.regions.values(), self.modes)
@@ -99,49 +87,67 @@ class Curves:
 def trace(fit: Fit, layers: Layers, window: Window, t_span: float) -> Curves:
     """Evaluate `layers` finely enough for a t axis that is `t_span` high."""
 
-    estimated = layers.band_claims_coverage
+    plain_band = str(layers.band) if layers.kind and not layers.claims_coverage else None
 
     def guides(at: Floats) -> Floats:
         # The spread goes first, as its pass over the data serves the other two.
-        spread = fit.band(layers.band, at) if layers.band and not estimated else ()
-        return np.column_stack([fit.support(at), fit.mean(at), *spread])
+        spread = fit.band(plain_band, at) if plain_band else ()
+        return np.column_stack([counter.support(at), fit.mean(at), *spread])
 
+    counter = row_counter(fit)
     start = starting_grid(window, fit.sigmas[0], _landmarks(fit, window))
     # Support rides along without a say in the grid.
-    spans = np.array([np.inf] + [t_span] * (3 if layers.band and not estimated else 1))
-    at, values = refine(guides, start, spans, len(fit.sample))
-    supported = values[:, 0] >= LEAST_SUPPORT
+    spans = np.array([np.inf] + [t_span] * (3 if plain_band else 1))
+    at, values = refine(guides, with_gaps(start, fit.breaks)[0], spans, len(fit.sample))
+    support, gaps = values[:, 0], with_gaps(at, fit.breaks)[1]
+    supported = support >= LEAST_SUPPORT
+    band = _claimed_band(fit, layers, at, supported) if layers.claims_coverage else values[:, 2:]
+    quantiles = fit.quantile(at, layers.quantiles) if layers.quantiles else values[:, :0]
+    mean, band, quantiles = (np.where(gaps, np.nan, v.T).T for v in (values[:, 1], band, quantiles))
     fixed = np.searchsorted(at, fixed_grid(window))
     columns, shown = at[fixed], supported[fixed]
-    return Curves(
-        fit,
-        at,
-        fixed,
-        support=values[:, 0],
-        mean=values[:, 1],
-        band=_estimated_band(fit, layers, at, supported) if estimated else values[:, 2:],
-        quantiles=fit.quantile(at, layers.quantiles) if layers.quantiles else values[:, :0],
-        regions={level: _only(fit.hdr(columns, level), shown) for level in layers.hdr},
-        modes=_only(fit.modes(columns), shown) if layers.modes else [],
-    )
+    regions = {level: _only(fit.hdr(columns, level), shown) for level in layers.hdr}
+    modes = _only(fit.modes(columns), shown) if layers.modes else []
+    return Curves(fit, at, fixed, support, mean, band, quantiles, regions, modes)
+
+
+def row_counter(fit: Fit) -> Fit:
+    """A fit whose support counts rows, however unequal their weights."""
+    if fit.sample.weights is None or fit.is_adaptive:
+        return fit
+    return Fit(replace(fit.sample, weights=None), fit.sigma).transformed
+
+
+def with_gaps(at: Floats, breaks: Floats) -> tuple[Floats, Mask]:
+    """`at` with a point on each side of each break and one between them, and which those are."""
+    inside = np.array([place for place in breaks if at[0] < place <= at[-1]])
+    step = _finest(at) / 4
+    at = np.unique(np.concatenate([at, inside - 2 * step, inside - step, inside]))
+    return at, np.isin(at, inside - step)
+
+
+def _finest(at: Floats) -> float:
+    return float(max((at[-1] - at[0]) * 1e-8, 16 * np.spacing(np.abs(at).max())))
 
 
 def _landmarks(fit: Fit, window: Window) -> Floats:
     """The data's ends and, if σ is so small that the grid could miss them, the observations."""
     sample, sigma = fit.sample, fit.sigmas[0]
-    if len(sample) > _MOST_LANDMARKS or sigma > window.span / FIXED_POINTS:
+    if len(sample) > _MOST_LANDMARKS or sigma > window.span / _FIXED_POINTS:
         ends: Floats = sample.x_limits[0]
         return ends
     return np.ravel(sample.x + sigma * np.array([-3, 0, 3]))
 
 
-def _estimated_band(fit: Fit, layers: Layers, at: Floats, supported: Mask) -> Floats:
+def _claimed_band(fit: Fit, layers: Layers, at: Floats, supported: Mask) -> Floats:
     """These bands make a claim about the truth, so they stop where the data do."""
     data = Window(*fit.sample.x_limits[0])
-    claimed = supported & data.holds(at) if data.span else supported
+    claimed = (
+        supported & data.holds(at) if data.span and not fit.sample.x_scales[0].cycle else supported
+    )
     band = np.full((len(at), 2), np.nan)
     if claimed.any():
-        band[claimed] = np.column_stack(fit.band(str(layers.band), at[claimed], layers.level))
+        band[claimed] = np.column_stack(fit.band(str(layers.band), at[claimed], layers.coverage))
     return band
 
 
@@ -149,21 +155,15 @@ def _only(columns: list[Floats], shown: Mask) -> list[Floats]:
     return [column if keep else column[:0] for column, keep in zip(columns, shown, strict=True)]
 
 
-FIXED_POINTS = 401
-TOLERANCE = 1 / 3000  # of the axis
-_SPLIT = 4
-_MOST_ADDED = 4000  # in one round
-
-
 def fixed_grid(window: Window) -> Floats:
     """The points that every curve passes through, and that the record keeps."""
-    return window.grid(FIXED_POINTS)
+    return window.grid(_FIXED_POINTS)
 
 
 def starting_grid(window: Window, sigma: float, landmarks: Floats) -> Floats:
     """The fixed grid, finer for a small σ, plus `landmarks` that it might step over."""
     fixed = fixed_grid(window)
-    parts = int(min(np.ceil(window.span / (FIXED_POINTS - 1) / sigma), 8))
+    parts = int(min(np.ceil(window.span / (_FIXED_POINTS - 1) / sigma), 8))
     between = _inside(fixed[:-1], np.diff(fixed), parts)
     return np.unique(np.concatenate([fixed, between, landmarks[window.holds(landmarks)]]))
 
@@ -177,12 +177,11 @@ def refine(
     large data have their sharp steps only in sparse tails, so they get fewer rounds.
     """
     values = curves(at)
-    finest = max((at[-1] - at[0]) * 1e-8, 16 * np.spacing(np.abs(at).max()))
     for _ in range(8 if rows <= 100_000 else 2):
         steps = np.diff(at)
-        errors = np.where(steps > finest, _step_errors(at, values / spans), 0)
+        errors = _step_errors(at, values / spans)
         worst = np.argsort(-errors, kind="stable")[: _MOST_ADDED // _SPLIT]
-        rough = np.sort(worst[errors[worst] > TOLERANCE])
+        rough = np.sort(worst[errors[worst] > _TOLERANCE])
         if not rough.size:
             break
         added = _inside(at[rough], steps[rough], _SPLIT)
@@ -198,7 +197,8 @@ def _inside(starts: Floats, steps: Floats, parts: int) -> Floats:
 def _step_errors(at: Floats, values: Floats) -> Floats:
     """How far each segment may be from the curve, judged by the change of slope at its ends."""
     steps = np.diff(at)
-    turns = np.abs(np.diff(np.diff(values, axis=0) / steps[:, None], axis=0)).max(axis=1)
-    turns = np.pad(turns, 1)
+    # Steps too short to split, such as those across a break, have no say.
+    slopes = np.diff(values, axis=0) / np.where(steps > _finest(at), steps, np.nan)[:, None]
+    turns = np.pad(np.nan_to_num(np.abs(np.diff(slopes, axis=0)).max(axis=1)), 1)
     errors: Floats = np.maximum(turns[:-1], turns[1:]) * steps / 4
     return errors

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from nwplot.draw.options import Layers, Look
 from nwplot.draw.style import DASHES, Pen, distinct_pens
+from nwplot.sample import Sample
 from nwplot.scales import Scale
+from nwplot.scales.plain import down_to
 from nwplot.stats.fit import Fit
 
 MEAN = "E[t|x]"
@@ -45,6 +48,45 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def estimate(value: float, low: float, high: float) -> list[str]:
+    """A value and its interval, down to the second digit of the interval's width."""
+    if not 0 < high - low < math.inf:
+        return [number(each) for each in (value, low, high)]
+    return [down_to(each, math.floor(math.log10(high - low)) - 1) for each in (value, low, high)]
+
+
+def value(coordinate: float, scale: Scale) -> str:
+    return scale.format(float(scale.inverse(np.array([coordinate]))[0]))
+
+
+def of_axes(sample: Sample, look: Look) -> tuple[str, str]:
+    """The x and t labels: the user's, even if empty, or else from the columns' names."""
+    x, t = sample.x_scales[0].label(sample.x_names[0]), sample.t_name
+    if sample.outcomes:
+        t = f"probability that {t} = {sample.outcomes[1]}"
+    return x if look.xlabel is None else look.xlabel, t if look.tlabel is None else look.tlabel
+
+
+def of_mean(sample: Sample, textbook: bool = False) -> str:
+    if sample.t_scale.logarithmic:
+        return "geometric mean"
+    if textbook:
+        return f"mean, {MEAN}"
+    return "probability" if sample.outcomes else "mean"
+
+
+def of_band(layers: Layers) -> str:
+    assert layers.kind is not None
+    label = layers.kind.textbook_label if layers.textbook else layers.kind.plain_label
+    return label.format(level=percent(layers.coverage))
+
+
+def group_title(sample: Sample) -> str:
+    if sample.group is None:
+        return ""
+    return f"{sample.group_name} = {sample.group}" if sample.group_name else sample.group
+
+
 def width(value: float, scale: Scale) -> str:
     """With its unit, if the scale has one."""
     with_unit = scale.format_width(value)
@@ -57,6 +99,8 @@ def sigma(fit: Fit, predictor: int = 0) -> str:
 
 def bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
     """Such as "σ = 0.06 (auto), σₜ = 0.1, local linear"."""
+    if fit.is_adaptive:
+        return "adaptive"
     words = "σ = " + ", ".join(sigma(fit, i) for i in range(fit.sample.predictors))
     remarks = [fit.method] * (fit.method != "fixed") + ["full matrix"] * (np.ndim(fit.sigma) == 2)
     if remarks:
@@ -67,7 +111,7 @@ def bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
         words = f"σₜ = {words}" if same else f"{words}, σₜ = {sigma_t}"
         if not same and _isotropic_on_page(fit):
             words += " (σ scaled to t)"
-    return words + _DEGREES.get(fit.degree, "")
+    return words + _DEGREES.get(fit.degree or 0, "")
 
 
 def _isotropic_on_page(fit: Fit) -> bool:
@@ -78,7 +122,9 @@ def _isotropic_on_page(fit: Fit) -> bool:
 _SHORT_LIST = 6
 
 
-def pens_for(fits: Sequence[Fit], alone: Pen, across_panels: bool = False) -> dict[Fit, Pen]:
+def pens_for(
+    fits: Sequence[Fit], alone: Pen, colours: Sequence[str] | None, across_panels: bool
+) -> dict[Fit, Pen]:
     """A colour for each sample and a dash for each of its σ; for one sample, both follow σ.
 
     A name that serves `across_panels` gives the rule, not the σ that it chose for this group.
@@ -87,12 +133,12 @@ def pens_for(fits: Sequence[Fit], alone: Pen, across_panels: bool = False) -> di
         return {fits[0]: alone}
     samples = list(dict.fromkeys(fit.sample for fit in fits))
     if len(samples) in (1, len(fits)):
-        pens = distinct_pens(len(fits))
+        pens = distinct_pens(len(fits), colours)
     else:
-        colours = dict(zip(samples, distinct_pens(len(samples)), strict=True))
+        own = dict(zip(samples, distinct_pens(len(samples), colours), strict=True))
         ranks = [sum(f.sample is fit.sample for f in fits[:i]) for i, fit in enumerate(fits)]
         pens = [
-            replace(colours[fit.sample], dash=DASHES[rank % len(DASHES)])
+            replace(own[fit.sample], dash=DASHES[rank % len(DASHES)])
             for fit, rank in zip(fits, ranks, strict=True)
         ]
     names = _names(fits, across_panels)
@@ -104,17 +150,21 @@ def pens_for(fits: Sequence[Fit], alone: Pen, across_panels: bool = False) -> di
 def caption(fits: Sequence[Fit], with_sigma_t: bool) -> str:
     """What the panel's title says about the model: whatever the legend's names leave out."""
     if len(fits) == 1:
-        return bandwidth(fits[0], with_sigma_t)
-    words = f"Mean {MEAN}"
+        return bandwidth(fits[0], with_sigma_t) if _has_one_sigma(fits[0]) else ""
+    words = of_mean(fits[0].sample).capitalize()
     if _grouped(fits):
         words += f" by {fits[0].sample.group_name or 'group'}"
-    if _names_give_sigma(fits):
+    if _names_give_sigma(fits) or not (fits := list(filter(_has_one_sigma, fits))):
         return words
-    narrowest, *_, widest = sorted(fits, key=lambda fit: fit.sigmas[0])
+    narrowest, widest = (pick(fits, key=lambda fit: fit.sigmas[0]) for pick in (min, max))
     if sigma(narrowest) == sigma(widest):
         return f"{words}, {bandwidth(widest)}"
     upto = bandwidth(widest).removeprefix("σ = ")
     return f"{words}, σ from {sigma(narrowest)} to {upto}"
+
+
+def _has_one_sigma(fit: Fit) -> bool:
+    return fit.is_fitted and not fit.is_adaptive
 
 
 def _grouped(fits: Sequence[Fit]) -> bool:
@@ -124,12 +174,18 @@ def _grouped(fits: Sequence[Fit]) -> bool:
 def _names_give_sigma(fits: Sequence[Fit]) -> bool:
     """Not if all share it, nor if a long list of groups has one each."""
     long_list = len({fit.sample.group for fit in fits}) == len(fits) > _SHORT_LIST
-    return len({bandwidth(fit) for fit in fits}) > 1 and not long_list
+    return len({bandwidth(fit) for fit in fits if fit.is_fitted}) > 1 and not long_list
 
 
 def _names(fits: Sequence[Fit], across_panels: bool) -> list[str]:
     if across_panels:
-        return [bandwidth(f) if f.method == "fixed" else f"σ by {f.method}" for f in fits]
+        rules = {fit: f"σ by {fit.method}" for fit in fits if fit.method != "fixed"}
+        return [
+            rules[fit] if fit in rules and not fit.is_adaptive else bandwidth(fit) for fit in fits
+        ]
     groups, sigmas = _grouped(fits), _names_give_sigma(fits)
-    parts = [[fit.sample.group if groups else "", bandwidth(fit) * sigmas] for fit in fits]
+    parts = [
+        [fit.sample.group if groups else "", bandwidth(fit) if sigmas and fit.is_fitted else ""]
+        for fit in fits
+    ]
     return [": ".join(filter(None, pair)) for pair in parts]

@@ -1,18 +1,23 @@
-"""The options that figures share, and the checks on them."""
+"""The options of figures, each declared and checked here."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, Literal, get_args
+
+import numpy as np
 
 from nwplot import limits
 from nwplot.errors import NwplotError, OptionError, no_effect
-from nwplot.sample import Sample
 from nwplot.scales import Scale
+from nwplot.stats.bands.kinds import BANDS, Band
 from nwplot.stats.fit import Fit
 
+Fits = Fit | Sequence[Fit] | Mapping[Any, Fit]
 STYLES = ("default", "classic", "book")
+Format = Literal["png", "svg", "pdf"]
+FORMATS: tuple[Format, ...] = get_args(Format)
 DEFAULT_DPI = 150.0
 _LEAST_DPI = 20
 _LEAST_INCHES = 1
@@ -31,7 +36,18 @@ class Look:
     xlabel: str | None = None
     tlabel: str | None = None
     cmap: str | None = None
+    colors: Sequence[str] | None = None  # of the fits, in their order
+    legend: bool = True
     style: str = "default"
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> "Look":
+        known = [field.name for field in fields(cls)]
+        for name in keywords.keys() - known:
+            near = get_close_matches(name, [*known, *(field.name for field in fields(Layers))])
+            advice = f"try {near[0]}" if near and near[0] != name else "see the function's help"
+            raise OptionError(name, f"is not an option of this figure; {advice}")
+        return cls(**keywords)
 
     def __post_init__(self) -> None:
         for name in ("xlim", "tlim", "size"):
@@ -51,6 +67,8 @@ class Look:
             raise OptionError("style", f"cannot be {self.style!r}; choose from {', '.join(STYLES)}")
         if self.cmap is not None:
             _check_cmap(self.cmap)
+        if self.colors is not None:
+            object.__setattr__(self, "colors", _colours(self.colors))
 
     def check_pixels(self, size: Sequence[float]) -> None:
         """Refuse a figure of `size` inches that has too many pixels at this resolution."""
@@ -66,12 +84,57 @@ class Look:
                 raise no_effect(name, reason)
 
 
+@dataclass(frozen=True)
+class Layers:
+    """What a panel shows."""
+
+    band: str | None = None  # None leaves the choice to the figure
+    level: float | None = None
+    quantiles: Sequence[float] = ()
+    hdr: Sequence[float] = ()
+    modes: bool = False
+    mean: bool = True
+    density: bool = True
+    points: bool = True
+    # The figure sets the rest.
+    textbook: bool = False  # its notation, p(t|x) in its own units, curves from edge to edge
+    outcomes: bool = False  # t is a probability
+    graded: bool = True  # play down whatever rests on an observation or two
+
+    def __post_init__(self) -> None:
+        if self.band not in (None, "none", *BANDS):
+            raise OptionError("band", f"must be one of {', '.join(BANDS)}, none, not {self.band!r}")
+        if self.level is not None:
+            object.__setattr__(self, "level", *_shares("level", [self.level])[:1])
+        for name in ("quantiles", "hdr"):
+            object.__setattr__(self, name, _shares(name, getattr(self, name)))
+
+    @property
+    def kind(self) -> Band | None:
+        return BANDS.get(self.band or "none")
+
+    @property
+    def coverage(self) -> float:
+        return self.level or 0.95
+
+    @property
+    def claims_coverage(self) -> bool:
+        return self.kind is not None and self.kind.takes_level
+
+    @property
+    def need_sigma_t(self) -> bool:
+        banded = self.kind is not None and self.kind.needs_sigma_t
+        return bool(self.density or banded or self.quantiles or self.hdr or self.modes)
+
+
 def limits_on(scale: Scale, name: str, given: Sequence[Any]) -> tuple[float, float]:
     """The ends of the user's window, in the model's coordinates."""
     try:
         low, high = map(scale.coordinate, given)
     except NwplotError as error:
         raise OptionError(name, f"cannot be used: {error}") from None
+    if scale.cycle and high == scale.cycle[0]:
+        high = scale.cycle[1]
     if not 0 < high - low < math.inf:
         raise OptionError(name, f"must go from low to high, not {given[0]} {given[1]}")
     return low, high
@@ -83,6 +146,28 @@ def _pair(name: str, given: Sequence[Any]) -> tuple[Any, Any]:
     except (TypeError, ValueError):
         raise OptionError(name, f"must be two numbers, not {given!r}") from None
     return first, second
+
+
+def _shares(name: str, given: Sequence[float]) -> tuple[float, ...]:
+    try:
+        shares = np.unique(np.asarray(given, dtype=float))
+    except (TypeError, ValueError):
+        raise OptionError(name, f"must be numbers between 0 and 1, not {given!r}") from None
+    for share in shares:
+        if not 0 < share < 1:
+            raise OptionError(name, f"must lie between 0 and 1, such as 0.9, not {share:g}")
+    return tuple(shares.tolist())
+
+
+def _colours(given: Any) -> tuple[str, ...]:
+    from matplotlib.colors import is_color_like, to_hex
+
+    # matplotlib would read a list of three numerals as one colour, where each is a grey.
+    listed = [given] if isinstance(given, str) or not np.iterable(given) else list(given)
+    for colour in listed or [None]:
+        if not is_color_like(colour):
+            raise OptionError("colors", f"must be like teal or #1f77b4, not {colour!r}")
+    return tuple(map(to_hex, listed))
 
 
 def _spell(pair: Sequence[float]) -> str:
@@ -99,19 +184,25 @@ def _check_cmap(name: str) -> None:
         raise NwplotError(f"matplotlib has no colour map {name!r}; try {', '.join(near)}")
 
 
-def fit_list(fits: Fit | Sequence[Fit], figure: str) -> list[Fit]:
-    """One or more fits, within the limits on groups and on σ values for each."""
-    listed = list(fits) if isinstance(fits, Sequence) else [fits]
+def fit_list(fits: Fits, figure: str) -> list[Fit]:
+    """One or more fits in the model's coordinates, within the limits on groups and σ values."""
+    listed: list[Any] = list(fits) if isinstance(fits, Sequence) else [fits]
+    if isinstance(fits, Mapping):
+        listed = list(fits.values())
     if not listed or not all(isinstance(fit, Fit) for fit in listed):
         raise NwplotError(f"{figure} takes a fit, or a list of fits, made by nwplot.fit(x, t)")
+    if isinstance(fits, Mapping):
+        listed = [
+            f if f.sample.group == str(name) else f.labelled(str(name)) for name, f in fits.items()
+        ]
     groups = [fit.sample.group for fit in listed]
     limits.GROUPS.check(len(set(groups)), f"a figure of {len(set(groups))} groups")
     most = max(map(groups.count, groups))
     limits.SIGMAS.check(most, f"a figure of {most} fits")
-    return list(dict.fromkeys(listed))
+    return [fit.transformed for fit in dict.fromkeys(listed)]
 
 
-def curve_fits(fits: Fit | Sequence[Fit], figure: str) -> list[Fit]:
+def curve_fits(fits: Fits, figure: str) -> list[Fit]:
     """Fits that can share an x axis."""
     listed = fit_list(fits, figure)
     for sample in (fit.sample for fit in listed):
@@ -125,17 +216,3 @@ def curve_fits(fits: Fit | Sequence[Fit], figure: str) -> list[Fit]:
             "dates, plain numbers and logarithms cannot share an axis; draw them apart"
         )
     return listed
-
-
-def axis_labels(sample: Sample, look: Look) -> tuple[str, str]:
-    """The x and t labels: the user's, even if empty, or else the columns' names."""
-    return (
-        sample.x_scales[0].label(sample.x_names[0]) if look.xlabel is None else look.xlabel,
-        sample.t_name if look.tlabel is None else look.tlabel,
-    )
-
-
-def group_title(sample: Sample) -> str:
-    if sample.group is None:
-        return ""
-    return f"{sample.group_name} = {sample.group}" if sample.group_name else sample.group

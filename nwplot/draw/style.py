@@ -1,7 +1,7 @@
 """Colours, dashes, markers, and the matplotlib settings that figures are made under."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,8 +11,11 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 
 from nwplot.draw.options import Look
+from nwplot.errors import OptionError
 
 INK = "#1f2328"
 MUTED = "#6b7280"
@@ -105,18 +108,19 @@ def small_type(size: float, scale: float | None = None) -> float:
 Dash = Any  # one of matplotlib's line styles
 DASHES: tuple[Dash, ...] = (
     "solid",
-    (0, (4, 1.6)),
+    (0, (5, 1.1)),
+    (0, (1.8, 0.8)),
+    (0, (6, 0.9, 1.2, 0.9)),
+    (0, (10, 1.4)),
+    (0, (4, 0.9, 1, 0.9, 1, 0.9)),
     (0, (1, 1.2)),
-    (0, (5, 1.3, 1, 1.3)),
-    (0, (8, 2)),
-    (0, (4, 1.2, 1, 1.2, 1, 1.2)),
-    (0, (2, 2.4)),
 )
 _MARKERS = "osDPXph*"  # triangles are kept for observations outside the window
 # Okabe and Ito's colours, which colour-blind eyes tell apart, without the pale yellow.
 _DISTINCT = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 # Equal steps of Oklab lightness, from the paper's white to a blue that black still shows on.
 _DENSITY = "#ffffff #d1edf2 #a6dae5 #7dc4db #5cadd1 #4494c6 #367ab8 #3060a6 #2e4791"
+_PALE_DENSITY = "#ffffff #e2f0f8 #c5e0f1 #a7cfe9 #8abde0"
 _R_DENSITY = "#0099ff #00ffff #00ff00 #ffff00 #ff0000"
 _R_PALETTE = "#000000 #df536b #61d04f #2297e6 #28e2e5 #cd0bbc #f5c710 #9e9e9e"
 
@@ -141,8 +145,9 @@ class Style:
     pen: Pen
     cmap: Colormap
     kernel_colours: tuple[str, ...] = _DISTINCT[:5]
-    band: str = "prediction"  # plot's band unless another is asked for
-    heatmap: bool = True
+    quantile_colour: str = INK
+    pale: bool = False  # the heatmap is a backdrop, which needs no colour bar
+    gridded: bool = False  # grid lines in place of a box
     cased: bool = True  # a white rim keeps curves legible on any colour
     fades: bool = True
     hollow_points: bool = False
@@ -153,9 +158,15 @@ def _ramp(name: str, colours: str) -> Colormap:
     return LinearSegmentedColormap.from_list(name, colours.split())
 
 
-_DEFAULT = Style(Pen(mean="#d9480f", band="#8c2d04", point=INK), _ramp("nwplot", _DENSITY))
+_TEXTBOOK = Style(Pen(mean="#d9480f", band="#8c2d04", point=INK), _ramp("nwplot", _DENSITY))
 _STYLES = {
-    "default": _DEFAULT,
+    "default": Style(
+        Pen(mean="#d9480f", band="#3a7cb0", point="#22303f"),
+        _ramp("nwplot pale", _PALE_DENSITY),
+        quantile_colour="#17497a",
+        pale=True,
+        gridded=True,
+    ),
     "classic": Style(
         Pen(mean="#df536b", band="#f5c710", point="#000000"),
         _ramp("classic", _R_DENSITY),
@@ -165,27 +176,42 @@ _STYLES = {
         hollow_points=True,
     ),
     "book": replace(
-        _DEFAULT,
+        _TEXTBOOK,
         pen=Pen(mean="#e00000", band="#e00000", point="#0000e0"),
-        band="spread",
-        heatmap=False,
         cased=False,
         ellipses=True,
     ),
 }
 
 
-def style_of(look: Look) -> Style:
-    style = _STYLES[look.style]
-    return style if look.cmap is None else replace(style, cmap=mpl.colormaps[look.cmap])
+def style_of(look: Look, textbook: bool = False) -> Style:
+    style = _TEXTBOOK if textbook and look.style == "default" else _STYLES[look.style]
+    if look.colors:
+        style = replace(style, pen=replace(style.pen, mean=look.colors[0]))
+    if look.cmap is not None:
+        style = replace(style, cmap=mpl.colormaps[look.cmap], pale=False)
+    return style
 
 
-def distinct_pens(count: int) -> list[Pen]:
+def distinct_pens(count: int, chosen: Sequence[str] | None = None) -> list[Pen]:
     """Pens that differ in colour and, for print in grey, in dash and marker as well."""
-    colours = _DISTINCT[:count]
-    if count > len(_DISTINCT):
+    colours = chosen or _DISTINCT
+    if count > len(colours):
+        if chosen:
+            raise OptionError("colors", f"needs {count} colours, one a curve, not {len(chosen)}")
         colours = tuple(map(to_hex, 0.88 * mpl.colormaps["turbo"](np.linspace(0, 1, count))[:, :3]))
     return [
         Pen(colour, colour, colour, DASHES[i % len(DASHES)], _MARKERS[i % len(_MARKERS)])
-        for i, colour in enumerate(colours)
+        for i, colour in enumerate(colours[:count])
     ]
+
+
+def line_look(colour: str, width: float, cased: bool = False, **more: Any) -> dict[str, Any]:
+    rim = withStroke(linewidth=points(width + min(width, 0.9)), foreground="white", alpha=0.85)
+    look = {"color": colour, "linewidth": points(width), "path_effects": [rim] if cased else []}
+    return {"linestyle": "solid", "solid_capstyle": "butt", "zorder": 4} | look | more
+
+
+def swatch(look: dict[str, Any]) -> Line2D:
+    """A line or marker for the legend."""
+    return Line2D([], [], **look)

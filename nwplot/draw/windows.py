@@ -1,5 +1,6 @@
 """Which stretch of x and t a figure shows."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,9 +11,13 @@ from numpy.typing import ArrayLike
 from nwplot.arrays import Floats, Mask
 from nwplot.draw.options import limits_on
 from nwplot.draw.page.ticks import Ruler
+from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
 
 _SQUEEZED = 1 / 5
+_CORE = 0.1  # the share of the observations on each side of the core
+# In lengths of the core: how far the bulk may reach, and where a long tail is cut.
+_FENCE, _CUT = 1.5, 0.35
 
 
 class Window(NamedTuple):
@@ -61,12 +66,79 @@ def extent(values: Floats) -> Window:
     return Window(float(values.min()), float(values.max()))
 
 
+class Column(NamedTuple):
+    values: Floats
+    counts: Floats | None = None
+
+
+def t_columns(samples: Sequence[Sample], x: Window | None) -> list[Column]:
+    """Each sample's t, within the window `x` if any lie there."""
+    whole = [Column(sample.t, sample.counts) for sample in samples]
+    if x is None:
+        return whole
+    rows = [x.holds(sample.x[:, 0]) for sample in samples]
+    return [
+        Column(t[inside], None if counts is None else counts[inside])
+        for (t, counts), inside in zip(whole, rows, strict=True)
+        if inside.any()
+    ] or whole
+
+
+def core(columns: Sequence[Column], share: float = _CORE) -> Window:
+    """What holds every column but for a `share` at each of its ends."""
+    return hull(
+        _middle(column, max(share, 0.2 if len(column.values) in range(5, 11) else 0))
+        for column in columns
+    )
+
+
+def _middle(column: Column, share: float) -> Window:
+    values, counts = column
+    if counts is not None:
+        return Window(
+            *np.quantile(values, [share, 1 - share], weights=counts, method="inverted_cdf")
+        )
+    return _without_ends(values, max(math.ceil(share * len(values)) - 1, 0))
+
+
+def extents_within(columns: Sequence[Column], window: Window) -> list[Window]:
+    found = []
+    for values, _ in columns:
+        inside = values[window.holds(values)]
+        found += [extent(inside)] if inside.size else []
+    return found
+
+
+def fenced(columns: Sequence[Column], core: Window) -> tuple[Window, str]:
+    """The extent of the values near their `core`, and what is left out: "strays" or a "tail"."""
+    whole = hull(extent(column.values) for column in columns)
+    fence = core.padded(_FENCE * core.span)
+    if core.span == 0 or hull([whole, fence]) == fence:
+        return whole, ""
+    beyond, total = np.sum(
+        [_counted(column, ~fence.holds(column.values)) for column in columns], axis=0
+    )
+    near = hull(extents_within(columns, fence))
+    # Strays stand apart, where a tail runs on through the fence.
+    if beyond <= max(5, 0.003 * total) or near.span < (1 + _FENCE) * core.span:
+        return near, "strays"
+    return hull(extents_within(columns, core.padded(_CUT * core.span))), "tail"
+
+
+def _counted(column: Column, chosen: Mask) -> tuple[float, float]:
+    if column.counts is None:
+        return int(np.count_nonzero(chosen)), len(chosen)
+    return column.counts[chosen].sum(), column.counts.sum()
+
+
 def bulk(columns: Sequence[Floats]) -> Window:
     """The extent of all the values, less a few that would squeeze the rest into a fifth of it."""
     whole = hull(map(extent, columns))
-    cores = [_core(column) for column in columns]
+    sizes = [len(column) for column in columns]
+    few = [min(max(size // 8, int(size >= 5)), max(5, size // 100)) for size in sizes]
+    cores = list(map(_without_ends, columns, few))
     for reach in (1.0, 0.25):
-        fences = [core.padded(reach * core.span) for core in cores]
+        fences = [each.padded(reach * each.span) for each in cores]
         if hull(cores).span >= _SQUEEZED * whole.span:
             break
         rest = hull(extent(c[fence.holds(c)]) for c, fence in zip(columns, fences, strict=True))
@@ -75,9 +147,8 @@ def bulk(columns: Sequence[Floats]) -> Window:
     return whole
 
 
-def _core(values: Floats) -> Window:
+def _without_ends(values: Floats, few: int) -> Window:
     count = len(values)
-    few = min(max(count // 8, int(count >= 5)), max(5, count // 100))
     # One partition for each end is several times faster than one for both.
     ordered = np.partition(values, few)
     low = float(ordered[few])
@@ -92,8 +163,16 @@ def predictor_window(
     scale = fits[0].sample.x_scales[predictor]
     if limits:
         return given(limits_on(scale, "xlim", limits))
-    content = bulk([sample.x[:, predictor] for sample in {fit.sample for fit in fits}])
-    window = framed(content, margin, 2.5 * max(fit.sigmas[predictor] for fit in fits))
+    if scale.cycle:
+        return Window(*scale.cycle)
+    samples = {fit.sample for fit in fits}
+    if fits[0].sample.predictors == 1:
+        content = bulk([sample.x[:, predictor] for sample in samples])
+    else:  # two long tails would leave the data a mere corner of the ground
+        columns = [Column(sample.x[:, predictor], sample.counts) for sample in samples]
+        content = fenced(columns, core(columns, _CORE / 2))[0]
+    widths = (fit.sigmas[predictor] for fit in fits if fit.is_fitted and not content.span)
+    window = framed(content, margin, 2.5 * max(widths, default=0))
     return given(np.clip(window, *scale.reach).tolist())
 
 

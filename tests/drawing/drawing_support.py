@@ -95,4 +95,7 @@ def layout_faults(figure):
     inside = figure.bbox.contains
     faults = [name for name, box in boxes if not (inside(*box.min) and inside(*box.max))]
     pairs = itertools.combinations(boxes, 2)
-    return faults + [(a, b) for (a, one), (b, other) in pairs if one.overlaps(other)]
+    touching = [(a, b) for (a, one), (b, other) in pairs if one.overlaps(other)]
+    # The label at a curve's end starts inside its panel.
+    ends = {(label.get_text(), "a panel") for ax in figure.axes for label in ax.texts}
+    return faults + [pair for pair in touching if pair not in ends]

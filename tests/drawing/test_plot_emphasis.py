@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from drawing_support import layers, legend_labels, ten, wave, wave_fit, whole_curve
+from drawing_support import layers, legend_labels, panels, ten, wave, wave_fit, whole_curve
 
 import nwplot
 
@@ -18,7 +18,7 @@ def support(fit, at):
 
 
 def opacity(figure):
-    image = layers(figure.axes[-2])["heatmap"]
+    image = layers(panels(figure)[-1])["heatmap"]
     alpha = np.broadcast_to(1 if image.get_alpha() is None else image.get_alpha(), image.get_size())
     return np.linspace(*image.get_extent()[:2], alpha.shape[1]), alpha[0]
 
@@ -65,8 +65,9 @@ def test_cells_darken_with_their_count(density):
     counts = [1, 10, 100, 6000]
     x = np.repeat(np.arange(4.0), counts)
     ax = nwplot.plot(nwplot.fit(x, x, 0.5, 0.5), density=density, band="none").axes[0]
-    alpha = layers(ax)["binned observations"].get_array()[..., 3].astype(int)
-    assert (np.diff(alpha[alpha > 0]) > 0).all() and (alpha > 0).sum() == 4
+    alpha = layers(ax)["binned observations"].get_array()[..., 3].astype(int).max(axis=0)
+    dots = [dot.max() for dot in np.split(alpha, np.flatnonzero(alpha == 0)) if dot.any()]
+    assert len(dots) == 4 and (np.diff(dots) > 0).all()
 
 
 def test_edge_markers_keep_apart_and_all_are_counted():

@@ -34,7 +34,7 @@ def test_default_layers():
     figure = nwplot.plot(fit)
     [ax] = panels(figure)
     assert {"observations", "heatmap", "mean", "band's lower edge"} <= set(layers(ax))
-    assert "95% prediction band for a new observation" in legend_labels(figure)
+    assert legend_labels(figure)[:3] == ["observations", "mean", "95% of observations"]
     x, mean = whole_curve(ax, "mean")
     np.testing.assert_allclose(mean, mean_and_sd(fit.sample, x, 0.05, 0.1)[0], atol=1e-6)
 
@@ -42,9 +42,13 @@ def test_default_layers():
 @pytest.mark.parametrize(
     ("band", "words", "compute"),
     [
-        ("prediction", "80% prediction", lambda fit, at: fit.prediction(at, 0.8)),
-        ("ci", "80% pointwise confidence", lambda fit, at: fit.confidence(at, 0.8)),
-        ("simultaneous", "80% simultaneous", lambda fit, at: fit.confidence(at, 0.8, True)),
+        ("prediction", "80% of observations", lambda fit, at: fit.prediction(at, 0.8)),
+        ("ci", "80% confidence", lambda fit, at: fit.confidence(at, 0.8)),
+        (
+            "simultaneous",
+            "80% confidence, whole curve",
+            lambda fit, at: fit.confidence(at, 0.8, True),
+        ),
     ],
 )
 def test_each_band_is_the_one_that_the_legend_names(band, words, compute):
@@ -54,7 +58,7 @@ def test_each_band_is_the_one_that_the_legend_names(band, words, compute):
     shown = np.isfinite(upper)
     assert (x[shown][0], x[shown][-1]) == (fit.sample.x.min(), fit.sample.x.max())
     np.testing.assert_allclose(upper[shown], compute(fit, x[shown])[1])
-    assert any(label.startswith(words) for label in legend_labels(figure))
+    assert words in legend_labels(figure)
 
 
 def test_quantile_curves_cut_off_their_share():
@@ -63,7 +67,8 @@ def test_quantile_curves_cut_off_their_share():
     x, t = whole_curve(figure.axes[0], "90% quantile")
     below = 0.5 + 0.5 * np.vectorize(math.erf)((t[:, None] - fit.sample.t) / 0.1 / math.sqrt(2))
     np.testing.assert_allclose((kernel(fit.sample, x, 0.05) * below).sum(axis=1), 0.9, atol=1e-3)
-    assert "10% and 90% quantiles of p(t|x)" in legend_labels(figure)
+    ends = {label.get_text(): label.xy for label in figure.axes[0].texts}
+    assert sorted(ends) == ["10%", "50%", "90%"] and ends["90%"] == (x[-1], t[-1])
 
 
 def test_regions_and_modes_keep_two_branches_apart():
@@ -100,7 +105,7 @@ def test_groups_get_a_colour_each_and_no_heatmap(count):
     assert len(colours) == count
     assert not ax.images
     assert legend_labels(figure)[:count] == [f"g{i}" for i in range(count)]
-    assert ax.get_title() == "Mean E[t|x] by kind, σ = 0.1"
+    assert ax.get_title() == "Mean by kind, σ = 0.1"
 
 
 def test_facets_share_windows_and_a_colour_scale():
@@ -166,7 +171,8 @@ def test_many_points_are_binned_where_they_lie():
     ax = nwplot.plot(nwplot.fit(x, 2 * x, 0.05), density=False, band="none").axes[0]
     image = layers(ax)["binned observations"]
     opacity = image.get_array()[..., 3]
-    rows, columns = np.nonzero(opacity)
+    columns = np.flatnonzero(opacity.any(axis=0))
+    rows = opacity.argmax(axis=0)[columns]
     left, right, bottom, top = image.get_extent()
     cell_x = left + (columns + 0.5) / opacity.shape[1] * (right - left)
     cell_t = bottom + (rows + 0.5) / opacity.shape[0] * (top - bottom)

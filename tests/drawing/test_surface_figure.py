@@ -46,10 +46,12 @@ def test_further_predictors_are_held_and_the_title_says_where(hold):
 
 def test_cells_without_support_are_blank():
     figure = nwplot.surface(nwplot.fit([[0, 0], [1, 1]], [0, 1], 0.1), view="contour")
-    cells = layers(panels(figure)[1])["mean"].get_array()
-    x, y = np.meshgrid(*[np.linspace(*figure.axes[1].get_xlim(), len(cells))] * 2)
-    support = np.exp(-50 * (x**2 + y**2)) + np.exp(-50 * ((x - 1) ** 2 + (y - 1) ** 2))
-    np.testing.assert_array_equal(cells.mask, support < 0.01)
+    figure.canvas.draw()
+    at = np.random.default_rng(0).uniform(0, 1, (500, 2))
+    columns, rows = panels(figure)[1].transData.transform(at).astype(int).T
+    white = np.asarray(figure.canvas.buffer_rgba())[::-1][rows, columns].min(axis=1) == 255
+    support = np.exp(-50 * (at**2).sum(axis=1)) + np.exp(-50 * ((at - 1) ** 2).sum(axis=1))
+    assert white[support < 0.009].all() and not white[support > 0.011].any()
     assert legend_labels(figure) == ["blank: almost no data nearby"]
 
 

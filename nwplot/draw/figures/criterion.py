@@ -12,14 +12,13 @@ from matplotlib.lines import Line2D
 
 from nwplot.arrays import Floats
 from nwplot.draw import labels, record, windows
-from nwplot.draw.marks.lines import line_look, swatch
 from nwplot.draw.marks.points import marker_look
-from nwplot.draw.options import Look, fit_list, group_title, limits_on
+from nwplot.draw.options import Look, fit_list, limits_on
 from nwplot.draw.page.figure import add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
 from nwplot.draw.page.ticks import Ruler
-from nwplot.draw.style import Pen, distinct_pens, points
+from nwplot.draw.style import Pen, distinct_pens, line_look, points, swatch
 from nwplot.draw.windows import Window
 from nwplot.errors import OptionError
 from nwplot.scales import Scale, Ticks, TimeScale
@@ -34,7 +33,7 @@ _AWAY = math.log(1.1)
 
 
 @dataclass(frozen=True)
-class _Decades(Scale):
+class Decades(Scale):
     """The logarithms of widths on another scale."""
 
     of: Scale
@@ -57,13 +56,13 @@ def criterion_figure(fits: Sequence[Fit], **look: Any) -> Figure:
 
     `xlim` and `xlabel` are for σ; `tlim` and `tlabel` are for the criterion.
     """
-    options = Look(**look)
+    options = Look.of(look)
     options.refuse(["cmap", "style"], "on the criterion curve")
     if options.xlim and limits_on(Scale(), "xlim", options.xlim)[0] <= 0:
         raise OptionError("xlim", "must be above 0 here, as σ is on a logarithmic axis")
-    listed = fit_list(fits, "criterion_figure")
+    listed = [fit for fit in fit_list(fits, "criterion_figure") if fit.is_fitted]
     criteria = {fit: fit.criterion() for fit in listed}
-    pens = dict(zip(listed, distinct_pens(len(listed)), strict=True))
+    pens = dict(zip(listed, distinct_pens(len(listed), options.colors), strict=True))
     names = dict.fromkeys(criterion.name for criterion in criteria.values())
     predictors = listed[0].sample.predictors
     slots = [(name, predictor) for name in names for predictor in range(predictors)]
@@ -111,11 +110,11 @@ def _set_frame(
     )
     valley = windows.hull(_valley(c, fit.sigmas[predictor], is_error) for fit, c in curves.items())
     if is_error and not look.tlim and 0 < 5 * valley.low < valley.high:
-        y, ruler = windows.framed(Window(*np.log10(valley)), 0.06), Ruler(_Decades(Scale()), True)
+        y, ruler = windows.framed(Window(*np.log10(valley)), 0.06), Ruler(Decades(Scale()), True)
     else:
         y = windows.given(look.tlim) if look.tlim else windows.framed(valley, 0.06)
         ruler = Ruler(Scale())
-    sigmas = Ruler(_Decades(next(iter(curves)).sample.x_scales[predictor]), True)
+    sigmas = Ruler(Decades(next(iter(curves)).sample.x_scales[predictor]), True)
     set_axes(ax, (Window(*np.log10(x)), y), (sigmas, ruler))
     ax.grid()
     return x
@@ -154,7 +153,7 @@ def _height(curve: Curve, sigma: float) -> float:
 
 
 def _draw_curve(ax: Axes, fit: Fit, curve: Curve, pen: Pen, sigma: float, window: Window) -> Key:
-    name = ", ".join(filter(None, [group_title(fit.sample), labels.bandwidth(fit)]))
+    name = ", ".join(filter(None, [labels.group_title(fit.sample), labels.bandwidth(fit)]))
     sigmas, values = curve[0], np.where(np.isfinite(curve[1]), curve[1], np.nan)
     line = line_look(pen.mean, 1.6, linestyle=pen.dash)
     dot = marker_look(pen, 1)

@@ -2,32 +2,31 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nwplot.draw.curves import Layers
+from nwplot.draw import labels
 from nwplot.draw.figures.scene import Scene, compose
-from nwplot.draw.labels import caption, pens_for
-from nwplot.draw.options import Look, axis_labels, curve_fits, group_title
+from nwplot.draw.marks.contrasts import draw_difference, jump_statements
+from nwplot.draw.options import Fits, Layers, Look, curve_fits
 from nwplot.draw.page.figure import Panel, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange, settle_in
-from nwplot.draw.style import SMALL, small_type, style_of
-from nwplot.errors import NwplotError, OptionError, no_effect, spelled
-from nwplot.stats.bands.kinds import band_named
+from nwplot.draw.style import SETTINGS_LOCK, SMALL, distinct_pens, small_type
+from nwplot.errors import OptionError, no_effect, spelled
 from nwplot.stats.fit import Fit
+from nwplot.stats.groups import Groups
 
-_X_MARGIN = 0.03
 _FEW_FACETS = 9
 _HEATMAP_SHAPE = (480, 300)
 _FACET_HEATMAP_SHAPE = (200, 160)
 
 
 def plot(
-    fits: Fit | Sequence[Fit],
+    fits: Fits,
     ax: Axes | None = None,
     *,
     band: str | None = None,
@@ -35,104 +34,114 @@ def plot(
     quantiles: Sequence[float] = (),
     hdr: Sequence[float] = (),
     modes: bool = False,
+    mean: bool = True,
     density: bool = True,
     points: bool = True,
     facet: bool = False,
+    difference: Sequence[str] | None = None,
     **look: Any,
 ) -> Figure:
-    """The observations, p(t|x), its mean and a band, in a new figure or in your `ax`.
+    """The observations, their distribution, its mean and a band, in a new figure or in your `ax`.
 
-    `band` is "prediction" (the default), "spread", "ci", "simultaneous" or "none", at `level`.
-    `quantiles` and `hdr` are probabilities. Several fits get a colour each and no heatmap; with
-    `facet`, each group gets a panel. The other keywords are those of `nwplot.draw.options.Look`.
-    `title=""` removes the heading that states the bandwidths.
-    A fit is drawn as it is, so for the book's own model make it with `sigma_t="same"`.
+    `fits` is a fit, a list of fits, or a mapping from label to fit. Several get a colour each and
+    no heatmap; with `facet`, each group gets a panel. `difference` names two groups, and adds a
+    panel with the first's mean less the second's.
+
+    `band` is "prediction", "spread", "ci", "simultaneous" or "none", at `level` (0.95).
+    `quantiles` and `hdr` are probabilities. The other keywords are `xlim`, `tlim`, `size`, `dpi`,
+    `title`, `xlabel`, `tlabel`, `cmap`, `colors`, `legend` and `style`.
+
+    >>> import nwplot
+    >>> fit = nwplot.fit([1, 2, 3, 4, 5, 6], [2, 3, 5, 4, 6, 8], sigma=1)
+    >>> nwplot.plot(fit, band="ci", tlabel="height").axes[0].get_ylabel()
+    'height'
     """
-    options = Look(**look)
-    listed = curve_fits(fits, "plot")
-    facets = _facets(listed, ax) if facet else [listed]
-    band = style_of(options).band if band is None else band
-    if (
-        level not in (None, 0.95)
-        and _shares("level", level)
-        and (band == "none" or not band_named(band).takes_level)
-    ):
-        raise no_effect("level", f"with {spelled('band', band)}")
-    layers = Layers(
-        None if band == "none" else band,
-        level or 0.95,
-        _shares("quantiles", quantiles),
-        _shares("hdr", hdr),
-        modes,
-        density,
-        points,
-    )
-    layers = _checked(layers, options, one_fit_each=all(len(members) == 1 for members in facets))
-    x_margin = 0.1 if options.style == "book" else _X_MARGIN
+    options = Look.of(look)
+    facets = _facets(curve_fits(fits, "plot"), facet, difference)
+    asked = Layers(band, level, quantiles, hdr, modes, mean, density, points)
+    layers = _settled(asked, options, facets, difference is not None)
     if ax is not None:
         options.refuse(["size", "dpi"], "on an Axes of your own")
-        scene, panel = compose(listed, layers, options, x_margin), Panel(ax)
-        _fill(scene, [panel], facets, 1, options)
-        return settle_in(panel, scene.keys, options)
+        if facet:
+            raise OptionError("facet", "needs a panel for each group; leave out ax")
+    scene = compose([fit for members in facets for fit in members], layers, options)
+    if ax is not None:
+        panel = Panel(ax)
+        with SETTINGS_LOCK:
+            if difference is None:
+                _fill(scene, [panel], facets, 1, options)
+            else:
+                _fill_difference(scene, panel, facets[0], options)
+            return settle_in(panel, scene.keys, options)
     columns = len(facets) if len(facets) <= 3 else math.ceil(math.sqrt(len(facets)))
-    rows = math.ceil(len(facets) / columns)
+    rows = math.ceil(len(facets) / columns) + (difference is not None)
     tight = 1.2 + 1.0 * columns, 0.9 + 1.0 * rows
     with new_sheet(options, _natural_size(len(facets), columns, rows), tight) as sheet:
-        scene = compose(listed, layers, options, x_margin)
         names = [f"panel {i + 1}" for i in range(len(facets))] if facet else ["plot"]
-        panels = [add_panel(sheet, name, options) for name in names]
+        panels = [add_panel(sheet, name, options, scene.style.gridded) for name in names]
+        if difference is not None:
+            panels.append(add_panel(sheet, "difference", options, scene.style.gridded))
         _fill(scene, panels, facets, columns, options, facet)
+        if difference is not None:
+            _fill_difference(scene, panels[1], facets[0], replace(options, tlabel=None))
         arrange(sheet, panels, columns, scene.keys, options)
     return sheet
 
 
-def shows_sigma_t(fits: Sequence[Fit], **options: Any) -> bool:
-    """Whether σₜ would make any difference to `plot(fits, **options)`."""
-    alone = len(fits) == (len({fit.sample.group for fit in fits}) if options.get("facet") else 1)
-    layers = {name: options[name] for name in ("quantiles", "hdr", "modes") if name in options}
-    density = alone and options.get("density", True)
-    return (
-        options.get("style") == "book"
-        or Layers(options.get("band"), density=density, **layers).need_sigma_t
-    )
+def shows_sigma_t(fits: Fits, facet: bool = False, difference: Any = None, **options: Any) -> bool:
+    """Whether σₜ would make any difference to `plot` with these arguments."""
+    asked = Layers(**{f.name: options.pop(f.name) for f in fields(Layers) if f.name in options})
+    facets = _facets(curve_fits(fits, "plot"), facet, difference)
+    layers = _settled(asked, Look.of(options), facets, difference is not None)
+    return layers.textbook or layers.need_sigma_t
 
 
-def _facets(fits: list[Fit], ax: Axes | None) -> list[list[Fit]]:
-    groups = dict.fromkeys(fit.sample.group for fit in fits)
-    if list(groups) == [None]:
-        raise no_effect("facet", f"without {spelled('group')}")
-    if ax is not None:
-        raise NwplotError("facet needs a panel for each group; leave out ax")
-    return [[fit for fit in fits if fit.sample.group == group] for group in groups]
+def _facets(fits: list[Fit], facet: bool, difference: Sequence[str] | None) -> list[list[Fit]]:
+    """The fits of each panel."""
+    groups: dict[str | None, list[Fit]] = {}
+    for fit in fits:
+        groups.setdefault(fit.sample.group, []).append(fit)
+    if list(groups) == [None] and (facet or difference is not None):
+        raise no_effect("facet" if facet else "difference", f"without {spelled('group')}")
+    if difference is None:
+        return list(groups.values()) if facet else [fits]
+    if facet:
+        raise no_effect("facet", f"with {spelled('difference')}")
+    if isinstance(difference, str) or np.shape(difference) != (2,):
+        raise OptionError("difference", f"must name two groups, not {difference!r}")
+    if len(groups) < len(fits):
+        raise OptionError("difference", f"compares two fits; give one {spelled('sigma')}")
+    return [list(Groups({fit.sample.group: fit for fit in fits}).pair(*difference))]
 
 
-def _shares(name: str, given: Sequence[float] | float) -> tuple[float, ...]:
-    try:
-        shares = np.unique(np.asarray(given, dtype=float))
-    except (TypeError, ValueError):
-        raise OptionError(name, f"must be numbers between 0 and 1, not {given!r}") from None
-    for share in shares:
-        if not 0 < share < 1:
-            raise OptionError(name, f"must lie between 0 and 1, such as 0.9, not {share:g}")
-    return tuple(shares.tolist())
-
-
-def _checked(layers: Layers, look: Look, one_fit_each: bool) -> Layers:
-    """`layers` as they can be drawn; an option that would change nothing is refused."""
-    if layers.band:
-        band_named(layers.band)
-    possible = one_fit_each and style_of(look).heatmap
-    if not possible and not layers.density:
-        where = "in the book style" if one_fit_each else "where several fits share a panel"
-        raise no_effect("turning the density off", f"{where}, as no heatmap is drawn")
-    if not (possible and layers.density):
+def _settled(asked: Layers, look: Look, facets: list[list[Fit]], compares: bool) -> Layers:
+    """The layers that will be drawn. An option that would change nothing is refused."""
+    textbook = look.style == "book"
+    outcomes = not textbook and facets[0][0].sample.outcomes is not None
+    band = asked.band
+    if band is None:
+        if textbook:
+            band = "spread"
+        elif outcomes or compares:
+            band = "ci"
+        else:  # a band's edges would be two more quantiles, unlabelled
+            band = "none" if asked.quantiles and asked.level is None else "prediction"
+    alone = all(len(members) == 1 for members in facets)
+    if not asked.density and not outcomes and (textbook or not alone):
+        where = "in the book style" if alone else "where several fits share a panel"
+        raise no_effect("density", f"{where}, as no heatmap is drawn")
+    density = asked.density and alone and not textbook and not outcomes
+    if not density:
         look.refuse(["cmap"], "without a heatmap")
-    return replace(layers, density=possible and layers.density)
+    layers = replace(asked, band=band, density=density, textbook=textbook, outcomes=outcomes)
+    if asked.level is not None and not (layers.claims_coverage or facets[0][0].breaks.size):
+        raise no_effect("level", f"with {spelled('band', band)}")
+    return layers
 
 
 def _natural_size(count: int, columns: int, rows: int) -> tuple[float, float]:
     if count == 1:
-        return 7.2, 4.5
+        return 7.2, 3.0 + 1.5 * rows
     width, height = (3.2, 2.8) if count <= _FEW_FACETS else (2.3, 1.9)
     return 1.2 + width * columns, 0.5 + height * rows
 
@@ -145,19 +154,28 @@ def _fill(
     look: Look,
     by_group: bool = False,
 ) -> None:
-    if scene.layers.density:
-        shape = _HEATMAP_SHAPE if len(panels) <= 2 else _FACET_HEATMAP_SHAPE
-        owners = {members[0]: panel for members, panel in zip(facets, panels, strict=True)}
-        scene.draw_heatmaps(owners, panels[columns - 1 :: columns], shape)
-    for i, (panel, members) in enumerate(zip(panels, facets, strict=True)):
-        scene.draw(panel.ax, pens_for(members, scene.style.pen, by_group))
-        lines = [group_title(members[0].sample)] * by_group
+    shape = _HEATMAP_SHAPE if len(panels) <= 2 else _FACET_HEATMAP_SHAPE
+    pens = [labels.pens_for(members, scene.style.pen, look.colors, by_group) for members in facets]
+    if look.colors and len(facets) > 1 and all(len(members) == 1 for members in facets):
+        own = distinct_pens(len(facets), look.colors)
+        pens = [
+            {fit: replace(scene.style.pen, mean=pen.mean)}
+            for [fit], pen in zip(facets, own, strict=True)
+        ]
+    scene.draw(dict(zip(panels, pens, strict=False)), shape, panels[columns - 1 :: columns])
+    for i, (panel, members) in enumerate(zip(panels, facets, strict=False)):
+        lines = [labels.group_title(members[0].sample)] if by_group else []
         if look.title != "":
-            lines.append(caption(members, scene.layers.need_sigma_t))
+            lines.append(labels.caption(members, scene.layers.need_sigma_t))
+        jumps = jump_statements(pens[i], scene.layers.coverage)
+        if len(jumps) == 1 and not by_group:
+            lines += jumps
+        else:
+            scene.explain(jumps)
         panel.ax.set_title("\n".join(filter(None, lines)))
         if len(panels) > _FEW_FACETS:
             panel.ax.title.set_fontsize(small_type(SMALL))
-        x_label, t_label = axis_labels(members[0].sample, look)
+        x_label, t_label = labels.of_axes(members[0].sample, look)
         if i % columns == 0:
             panel.ax.set_ylabel(t_label)
         else:
@@ -166,3 +184,12 @@ def _fill(
             panel.ax.set_xlabel(x_label)
         else:
             panel.ax.tick_params(labelbottom=False)
+
+
+def _fill_difference(scene: Scene, panel: Panel, pair: list[Fit], look: Look) -> None:
+    first, second = (fit.sample for fit in pair)
+    scene.explain(draw_difference(panel.ax, pair, scene.frame, scene.layers))
+    x_label, t_label = labels.of_axes(first, look)
+    noun, sign = ("ratio of", "÷") if first.t_scale.logarithmic else ("difference in", "−")
+    t_label = f"{noun} {t_label}" if look.tlabel is None else t_label
+    panel.ax.set(xlabel=x_label, ylabel=t_label, title=f"{first.group} {sign} {second.group}")

@@ -5,39 +5,36 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from nwplot import datasets
-from nwplot.draw import labels, record, windows
-from nwplot.draw.curves import Curves, Layers, fixed_grid, trace
-from nwplot.draw.marks import heatmap, regions
-from nwplot.draw.marks.lines import Manner, Strokes, caveat, line_look, swatch
-from nwplot.draw.marks.points import (
-    MOST_MARKERS,
-    draw_binned,
-    draw_ellipses,
-    draw_markers,
-    mark_outliers,
-    marker_look,
-    outlier_key,
-)
-from nwplot.draw.options import Look
+from nwplot.draw import labels, windows
+from nwplot.draw.curves import Curves, fixed_grid, trace
+from nwplot.draw.marks import heatmap, points, regions
+from nwplot.draw.marks.contrasts import draw_breaks
+from nwplot.draw.marks.lines import Strokes, add_curve, caveat
+from nwplot.draw.options import Layers, Look, limits_on
 from nwplot.draw.page.figure import Panel, add_colour_bar, set_axes
 from nwplot.draw.page.legend import Key
 from nwplot.draw.page.ticks import Ruler
-from nwplot.draw.style import MUTED, Pen, Style, style_of
+from nwplot.draw.style import MUTED, Pen, Style, line_look, style_of, swatch
 from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
 from nwplot.scales import Scale
-from nwplot.stats.bands.kinds import BANDS
 from nwplot.stats.fit import Fit
+
+Pens = dict[Fit, Pen]
+_CLASSIC_WINDOW = Window(-1.5, 1.5)
+_PROBABILITIES = Window(-0.02, 1.02)
+_X_MARGIN, _TEXTBOOK_X_MARGIN, _T_MARGIN = 0.025, 0.1, 0.05
+_FEW_FITS = 6
 
 
 @dataclass
 class Scene:
     """Draws panels, and gathers the one legend that they share."""
 
-    curves: dict[Fit, Curves]
+    curves: dict[Fit, Curves]  # none for a group that is too small to fit
     frame: Frame
     layers: Layers
     style: Style
@@ -46,125 +43,150 @@ class Scene:
         self._named: Key = {}
         self._explained: Key = {}
         self._played_down: set[str] = set()
-        self._markers: dict[Sample, str] = {}  # of the groups that the legend names
         self._outliers: dict[Sample, int] = {}
 
     @property
     def keys(self) -> list[Key]:
-        """Which fit is which, then what each kind of mark means."""
-        outliers = outlier_key(sum(self._outliers.values()))
+        """Which fit is which, what each kind of mark means, and what to beware of."""
+        outliers = points.outlier_key(sum(self._outliers.values()))
         colour = MUTED if self._named else self.style.pen.mean
         caveats = caveat(self._played_down, self.layers.graded, colour)
-        return [self._named, self._explained | caveats | outliers]
+        if self.layers.textbook:
+            return [self._named, self._explained | caveats | outliers]
+        return [self._named, self._explained, caveats | outliers]
 
-    def draw_heatmaps(
-        self, panels: dict[Fit, Panel], barred: Sequence[Panel], shape: tuple[int, int]
+    def explain(self, key: Key) -> None:
+        self._explained |= key
+
+    def draw(
+        self, panels: dict[Panel, Pens], cells: tuple[int, int], barred: Sequence[Panel]
     ) -> None:
-        """Heatmaps on one colour scale, which the `barred` panels show."""
-        graded = self.layers.graded
-        heats = [heatmap.measure(self.curves[fit], self.frame, shape, graded) for fit in panels]
-        scale, exceeded = heatmap.colour_scale(heats)
-        for panel, heat in zip(panels.values(), heats, strict=True):
+        """Every layer. Heatmaps have so many `cells`, and one scale, which the `barred` show."""
+        for panel, pens in panels.items():
+            set_axes(panel.ax, (self.frame.x, self.frame.t), self.frame.rulers)
+            markers = self._draw_points(panel.ax, pens) if self.layers.points else {}
+            for fit, pen in pens.items():
+                self._draw_fit(panel, fit, pen, len(pens), markers.get(fit.sample, "none"))
+            first = next(iter(pens))
+            draw_breaks(panel.ax, first.breaks, self.frame)
+            if self.style.ellipses and is_built_in(first.sample):
+                self.explain(_draw_truth(panel.ax, self.frame))
+        if self.layers.density:
+            fitted = {panel: fit for panel, [fit] in panels.items() if fit in self.curves}
+            self._draw_heatmaps(fitted, cells, barred)
+
+    def _draw_heatmaps(
+        self, panels: dict[Panel, Fit], cells: tuple[int, int], barred: Sequence[Panel]
+    ) -> None:
+        absolute = self.layers.textbook
+        heats = [
+            heatmap.measure(self.curves[f], self.frame.t, cells, self.layers)
+            for f in panels.values()
+        ]
+        scale, exceeded = heatmap.colour_scale(heats) if absolute else (heatmap.RELATIVE, False)
+        for panel, heat in zip(panels, heats, strict=True):
             image = heatmap.draw(panel.ax, heat, self.frame, scale, self.style)
             if self.style.fades and heat.visibly_fades(scale):
                 self._played_down.add("faded")
-            if panel in barred:
-                add_colour_bar(
-                    panel, image, labels.DENSITY, "max" if exceeded else "neither", Scale()
-                )
+            if self.style.pale:
+                self.explain({"density at each x": Patch(facecolor=image.cmap(0.75), lw=0)})
+            elif panel in barred:
+                t_scale = panels[panel].sample.t_scale
+                label = labels.DENSITY + (" per decade" if t_scale.logarithmic else "")
+                label = label if absolute else "relative density at each x"
+                add_colour_bar(panel, image, label, "max" if exceeded else "neither", Scale())
 
-    def draw(self, ax: Axes, pens: dict[Fit, Pen]) -> None:
-        """Every layer but the heatmap."""
-        sample = next(iter(pens)).sample
-        set_axes(ax, (self.frame.x, self.frame.t), self.frame.rulers)
-        if self.layers.points:
-            self._draw_points(ax, pens)
-        for fit, pen in pens.items():
-            self._draw_curves(ax, self.curves[fit], pen, len(pens))
-        if self.style.ellipses and is_built_in(sample):
-            self._explained |= _draw_truth(ax, self.frame.x)
-
-    def _draw_points(self, ax: Axes, pens: dict[Fit, Pen]) -> None:
+    def _draw_points(self, ax: Axes, pens: Pens) -> dict[Sample, str]:
+        """Returns the marker of each sample that has one."""
         clouds: dict[Sample, Pen] = {}
         for fit, pen in pens.items():
             clouds.setdefault(fit.sample, pen)
         if len(clouds) == 1:  # several σ share one set of points, which is none of their colours
             clouds = dict.fromkeys(clouds, self.style.pen)
-        count = sum(map(len, clouds))
+        if self.layers.outcomes:
+            self.explain(points.draw_outcomes(ax, clouds, self.frame))
+            return {}
         for sample, pen in clouds.items():
-            self._outliers[sample] = mark_outliers(ax, sample, pen, self.frame)
-        if count > MOST_MARKERS:
-            self._explained |= draw_binned(ax, clouds, self.frame, self.layers.density)
-            return
-        for sample, pen in clouds.items():
-            look = marker_look(pen, count, self.style.hollow_points)
-            self._markers[sample] = pen.marker if pen.name else "none"
-            self._explained |= draw_markers(ax, sample, pen, self.frame, look)
-        if self.style.ellipses:
-            for fit, pen in pens.items():
-                self._explained |= draw_ellipses(ax, fit, pen, self.frame)
+            self._outliers[sample] = points.mark_outliers(ax, sample, pen, self.frame)
+        if sum(map(len, clouds)) > points.MOST_MARKERS:
+            # A group with no curve would be lost among the others' cells.
+            few = {fit.sample: pen for fit, pen in pens.items() if not fit.is_fitted}
+            many = {sample: pen for sample, pen in clouds.items() if sample not in few}
+            self.explain(points.draw_binned(ax, many, self.frame) if many else {})
+            clouds = few
+        self.explain(points.draw_markers(ax, clouds, self.frame, self.style))
+        for fit, pen in pens.items():
+            if self.style.ellipses and fit.is_fitted and fit.sample in clouds:
+                self.explain(points.draw_ellipses(ax, fit, pen, self.frame))
+        return {sample: pen.marker for sample, pen in clouds.items() if pen.name}
 
-    def _draw_curves(self, ax: Axes, curves: Curves, pen: Pen, crowd: int) -> None:
-        layers, bare = self.layers, not self.layers.density
-        cased = self.style.cased and layers.density
-        manner = Manner(self.frame.t, crowd, cased, self.style.fades, layers.graded)
-        strokes = Strokes(ax, curves, pen, manner)
-        mean = strokes.mean(self._markers.get(curves.fit.sample, "none"))
-        (self._named if pen.name else self._explained).update(mean)
-        if layers.band:
-            band = BANDS[layers.band]
-            shaded = bare or band.of_mean
-            # Two deviations out, a map that starts from white is too pale to hide the band.
-            clear = not band.takes_level and self.style.cmap(0.0) == (1, 1, 1, 1)
-            label = band.textbook_label.format(level=labels.percent(layers.level))
-            self._explained |= strokes.band(label, shaded, clear)
-        self._explained |= strokes.quantiles(layers.quantiles)
-        self._explained |= regions.draw_regions(ax, curves, pen, self.frame.t, bare)
+    def _draw_fit(self, panel: Panel, fit: Fit, pen: Pen, crowd: int, marker: str) -> None:
+        layers = self.layers
+        if pen.name:
+            self._named[pen.name] = points.group_swatch(pen, marker, fit.is_fitted)
+        if fit not in self.curves:
+            return
+        curves = self.curves[fit]
+        strokes = Strokes(panel, curves, pen, self.frame, layers, self.style, crowd)
+        if layers.mean:
+            self.explain(strokes.mean(labels.of_mean(fit.sample, layers.textbook)))
+        self.explain(strokes.band() | strokes.quantiles())
+        self.explain(regions.draw_regions(panel.ax, curves, pen, self.frame, layers))
         if layers.modes:
-            self._explained |= regions.draw_modes(ax, curves, pen, self.frame.t, cased)
+            self.explain(regions.draw_modes(panel.ax, curves, pen, self.frame, layers))
         self._played_down |= strokes.played_down
 
 
-def compose(fits: Sequence[Fit], layers: Layers, look: Look, x_margin: float) -> Scene:
-    frame, curves = frame_and_trace(fits, layers, look, x_margin)
-    return Scene(curves, frame, layers, style_of(look))
-
-
-def _draw_truth(ax: Axes, window: Window) -> Key:
-    at = fixed_grid(window)
-    truth, look = np.sin(2 * np.pi * at), line_look("#00b000", 1.0, zorder=3.5)
-    record.note_heights(ax, "true curve", ax.add_line(Line2D(at, truth, **look)), at, truth)
-    return {"true curve, sin(2πx)": swatch(look)}
-
-
-_CLASSIC_WINDOW = (-1.5, 1.5)
-_T_MARGIN = 0.05
-_FEW_FITS = 6
-
-
-def frame_and_trace(
-    fits: Sequence[Fit], layers: Layers, look: Look, x_margin: float
-) -> tuple[Frame, dict[Fit, Curves]]:
+def compose(fits: Sequence[Fit], layers: Layers, look: Look) -> Scene:
     """The curves are traced across the x window, and then set the t window."""
     samples = list(dict.fromkeys(fit.sample for fit in fits))
-    x = windows.predictor_window(fits, 0, look.xlim, x_margin)
-    tlim = look.tlim
-    if tlim is None and look.style == "classic" and all(map(is_built_in, samples)):
-        tlim = _CLASSIC_WINDOW
-    columns = [s.t[x.holds(s.x[:, 0])] if look.xlim else s.t for s in samples]
-    columns = [column for column in columns if column.size] or [sample.t for sample in samples]
-    t = windows.given(tlim) if tlim else windows.bulk(columns)
-    curves = {fit: trace(fit, layers, x, t.span or np.inf) for fit in fits}
-    if not tlim:
-        has_outliers = t != windows.hull(map(windows.extent, columns))
-        t = _t_window(t, has_outliers, curves, layers)
-    return Frame(
-        x,
-        t,
-        (Ruler.native(samples[0].x_scales[0]), Ruler.native(samples[0].t_scale)),
-        not look.xlim,
-        not look.tlim,
-    ), curves
+    x_scale, t_scale = samples[0].x_scales[0], samples[0].t_scale
+    margin = _TEXTBOOK_X_MARGIN if layers.textbook else _X_MARGIN
+    x = windows.predictor_window(fits, 0, look.xlim, margin)
+    t = None
+    if look.tlim:
+        t = windows.given(limits_on(t_scale, "tlim", look.tlim))
+    elif layers.outcomes:
+        t = _PROBABILITIES
+    elif look.style == "classic" and all(map(is_built_in, samples)):
+        t = _CLASSIC_WINDOW
+    columns = windows.t_columns(samples, x if look.xlim else None)
+    core = windows.core(columns)
+    height = (t or windows.fenced(columns, core)[0]).span or np.inf
+    curves = {}
+    for fit in (fit for fit in fits if fit.is_fitted):
+        data = Window(*np.clip(fit.sample.x_limits[0], *x))
+        ends_with_data = data.span > 0 and not (look.xlim or layers.textbook or x_scale.cycle)
+        curves[fit] = trace(fit, layers, data if ends_with_data else x, height)
+    t = t or _t_window(columns, core, list(curves.values()), layers)
+    rulers = Ruler.native(x_scale), Ruler.native(t_scale)
+    frame = Frame(x, t, rulers, not look.xlim, not look.tlim)
+    return Scene(curves, frame, layers, style_of(look, layers.textbook))
+
+
+def _t_window(
+    columns: list[windows.Column], core: Window, curves: list[Curves], layers: Layers
+) -> Window:
+    """The curves and the bulk of the points."""
+    means = np.concatenate([[], *(c.mean[c.firm(layers)] for c in curves)])
+    heights = np.concatenate([[], *(c.heights(layers) for c in curves)])
+    if means.size:
+        # The points that a curve runs among belong to the bulk, however few: a narrow peak's do.
+        reach = windows.extent(means)
+        core = windows.hull([core, *windows.extents_within(columns, reach.padded(reach.span / 4))])
+    data, left_out = windows.fenced(columns, core)
+    sigma_t = max((c.fit.sigma_t for c in curves), default=0) if layers.textbook else 0.0
+    if left_out == "strays" or (len(curves) > _FEW_FITS and not layers.textbook):
+        # Neither curves that chase an outlier nor one wide band among many may squeeze the rest.
+        sigma_t = min(sigma_t, data.span / 2 or sigma_t)
+        heights = heights.clip(*data.padded(0.15 * data.span + 2 * sigma_t))
+    held = [windows.extent(heights)] if heights.size else []
+    if layers.points or layers.density or not held:
+        held.append(data.padded(sigma_t * (1 if data.span else 3)))
+        everything = windows.hull([*held, *(windows.extent(column.values) for column in columns)])
+        if everything.span < 1.25 * windows.hull(held).span:  # too little to gain by cutting
+            held = [everything]
+    return windows.framed(windows.hull(held), _T_MARGIN)
 
 
 def is_built_in(sample: Sample) -> bool:
@@ -175,16 +197,7 @@ def is_built_in(sample: Sample) -> bool:
     return np.allclose(sample.x[order], built_in.x) and np.allclose(sample.t[order], built_in.t)
 
 
-def _t_window(
-    data: Window, has_outliers: bool, curves: dict[Fit, Curves], layers: Layers
-) -> Window:
-    sigma_t = max(fit.sigma_t for fit in curves) if layers.need_sigma_t else 0.0
-    heights = np.concatenate([c.heights(layers) for c in curves.values()])
-    if has_outliers or (len(curves) > _FEW_FITS and not (layers.band and layers.need_sigma_t)):
-        # Neither curves that chase an outlier nor one wide band among many may squeeze the rest.
-        sigma_t = min(sigma_t, data.span / 2 or sigma_t)
-        heights = heights.clip(*data.padded(0.15 * data.span + 2 * sigma_t))
-    held = [windows.extent(heights)] if heights.size else []
-    if layers.points or layers.density or not held:
-        held.append(data.padded(sigma_t * (1 if data.span else 3)))
-    return windows.framed(windows.hull(held), _T_MARGIN)
+def _draw_truth(ax: Axes, frame: Frame) -> Key:
+    at, look = fixed_grid(frame.x), line_look("#00b000", 1.0, zorder=3.5)
+    add_curve(ax, frame, "true curve", at, np.sin(2 * np.pi * at), look)
+    return {"true curve, sin(2πx)": swatch(look)}

@@ -23,13 +23,13 @@ from nwplot.draw.marks.surfaces import (
     gridded,
     held_values,
 )
-from nwplot.draw.options import Look, axis_labels
+from nwplot.draw.options import Look, limits_on
 from nwplot.draw.page.figure import add_colour_bar, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
 from nwplot.draw.style import MUTED, points, style_of
 from nwplot.draw.windows import Window
-from nwplot.errors import NwplotError, no_effect
+from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
@@ -40,38 +40,42 @@ def surface(
     *,
     view: str = "3d",
     hold: Mapping[str, Any] | None = None,
+    equal: bool = False,
     **look: Any,
 ) -> Figure:
     """The data (left) and E[t|x] (right) over the first two predictors, on one t scale.
 
     `view` is "3d" or "contour". Further predictors are held at their medians, or at the values in
-    `hold` (numbers, or dates for a date column). The other keywords are the fields of
-    `nwplot.draw.options.Look`; its `xlim` and `xlabel` are the first predictor's.
+    `hold` (numbers, or dates for a date column). `equal` gives both predictors one scale. The
+    other keywords are those of `plot`, from `xlim` on; its x is the first predictor.
+
+    >>> import nwplot
+    >>> fit = nwplot.fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 2], sigma=0.5)
+    >>> nwplot.surface(fit, view="contour").axes[0].get_title()
+    '4 observations'
     """
-    options = Look(**look)
+    options = Look.of(look)
     _check(fit, view, options)
-    sample, kind = fit.sample, VIEWS[view]
+    fit, sample, kind = fit.transformed, fit.sample, VIEWS[view]
     held = held_values(sample, hold)
-    x_label, t_label = axis_labels(sample, options)
+    x_label, t_label = labels.of_axes(sample, options)
+    x = windows.predictor_window([fit], 0, options.xlim, kind.margin)
+    y = windows.predictor_window([fit], 1, None, kind.margin)
+    grid = estimate(fit, x, y, held, kind.side)
+    if np.isnan(grid.shown).all():
+        log.warning("the surface is blank, as %s", _why_blank(sample, x, held))
+    box = Box(x, y, _t_window(sample, grid, options), (*sample.x_scales[:2], sample.t_scale))
+    colours = _colours(box.t, options)
     with new_sheet(options, (10.0, 4.3), kind.tight_size) as sheet:
-        x = windows.predictor_window([fit], 0, options.xlim, kind.margin)
-        y = windows.predictor_window([fit], 1, None, kind.margin)
-        grid = estimate(fit, x, y, held, kind.side)
-        if np.isnan(grid.heights).all():
-            log.warning("the surface is blank, as %s", _why_blank(sample, x, held))
-        box = Box(x, y, _t_window(sample, grid, options))
-        colours = _colours(box.t, options)
         panels = [
             add_panel(sheet, name, options, projection=kind.projection)
             for name in ("data", "estimate")
         ]
-        left, right = (kind(panel.ax, box, colours) for panel in panels)
+        left, right = (kind(panel, box, colours, equal) for panel in panels)
         key = _draw_data(left, sample, options) | _draw_estimate(right, grid)
         right.ax.set_title(_estimate_title(fit, held))
         for each in (left, right):
-            each.frame(
-                (x_label, sample.x_names[1], t_label), (*sample.x_scales[:2], sample.t_scale)
-            )
+            each.label(x_label, sample.x_scales[1].label(sample.x_names[1]), t_label)
         add_colour_bar(panels[1], colours, t_label, _overflow(sample, box.t), sample.t_scale)
         record.ledger(right.ax).options.update({"view": view, "colour map": colours.cmap.name})
         arrange(sheet, panels, 2, [key], options)
@@ -86,17 +90,21 @@ def _check(fit: Fit, view: str, look: Look) -> None:
     if fit.sample.predictors < 2:
         raise NwplotError("surface needs two or more predictors; for one, use plot")
     if view not in VIEWS:
-        raise NwplotError(f"no view {view!r}; choose from {', '.join(VIEWS)}")
+        raise OptionError("view", f"must be one of {', '.join(VIEWS)}, not {view!r}")
     if look.style == "book":
-        raise no_effect("the book style", "on a surface")
+        raise OptionError("style", "book has no effect on a surface; leave it out")
+    look.refuse(["colors"], f"on a surface, which takes {spelled('cmap')}")
+    if not fit.is_fitted:
+        raise NwplotError(f"{labels.group_title(fit.sample)} has too few rows for a surface")
 
 
 def _t_window(sample: Sample, grid: Grid, look: Look) -> Window:
     if look.tlim:
-        return windows.given(look.tlim)
-    data = windows.bulk([sample.t])
+        return windows.given(limits_on(sample.t_scale, "tlim", look.tlim))
+    columns = windows.t_columns([sample], None)
+    data = windows.fenced(columns, windows.core(columns, 0.02))[0]
     reach = 0.5 if data == sample.t_limits else 0
-    heights = grid.heights[np.isfinite(grid.heights)].clip(*data.padded(reach * data.span))
+    heights = grid.shown[np.isfinite(grid.shown)].clip(*data.padded(reach * data.span))
     return windows.framed(windows.extent(np.append(heights, data)), 0)
 
 
@@ -122,7 +130,8 @@ def _draw_data(view: View, sample: Sample, look: Look) -> Key:
         view.cells("observations", grid)
     else:
         view.markers("observations", np.column_stack([sample.x[inside, :2], sample.t[inside]]))
-    view.ax.set_title(labels.counted(len(sample), "observation") + ", averaged in cells" * many)
+    count = labels.counted(sample.size, "observation")
+    view.ax.set_title(f"{count}, averaged in cells" if many else count)
     # What the user's own limits leave out is not an outlier.
     out = ~inside
     if look.xlim:
@@ -131,12 +140,12 @@ def _draw_data(view: View, sample: Sample, look: Look) -> Key:
         out &= box.t.holds(sample.t)
     if out.any():
         view.markers("outliers", edge_spots(sample, out, box), "^")
-    return outlier_key(int(out.sum()))
+    return outlier_key(int(out.sum() if sample.counts is None else sample.counts[out].sum()))
 
 
 def _draw_estimate(view: View, grid: Grid) -> Key:
     view.estimate(grid)
-    blank = np.isnan(grid.heights)
+    blank = np.isnan(grid.shown)
     empty = Patch(facecolor="white", edgecolor=MUTED, linewidth=points(0.7))
     return {"blank: almost no data nearby": empty} if blank.any() else {}
 
@@ -148,16 +157,18 @@ def _why_blank(sample: Sample, x: Window, held: dict[int, float]) -> str:
             remedy = "hold it" if i else "set xlim"
             ends = f"{_spelled(sample, i, low)} to {_spelled(sample, i, high)}"
             return f"{sample.x_names[i]} only runs from {ends}; {remedy} within that range"
-    return "no data lie near it; try a larger sigma" + " or other held values" * bool(held)
+    return "no data lie near it; try a larger sigma" + (" or other held values" if held else "")
 
 
 def _spelled(sample: Sample, predictor: int, value: float) -> str:
-    scale = sample.x_scales[predictor]
-    return scale.format(float(scale.inverse(np.array([value]))[0]))
+    return labels.value(value, sample.x_scales[predictor])
 
 
 def _estimate_title(fit: Fit, held: dict[int, float]) -> str:
     sample = fit.sample
+    title = labels.of_mean(sample).capitalize()
+    if not fit.is_adaptive:
+        title += f" {labels.MEAN}" if title == "Mean" else ""
+        title += f", {labels.bandwidth(fit)}"
     values = [f"{sample.x_names[i]} = {_spelled(sample, i, value)}" for i, value in held.items()]
-    lines = [f"Mean {labels.MEAN}, {labels.bandwidth(fit)}"]
-    return "\n".join(lines + [f"holding {', '.join(values)}"] * bool(values))
+    return f"{title}\nholding {', '.join(values)}" if values else title

@@ -1,7 +1,7 @@
 """p(t|x) as colour."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,16 @@ from nwplot.arrays import Floats
 from nwplot.draw import record
 from nwplot.draw.curves import LEAST_SUPPORT, Curves
 from nwplot.draw.marks.lines import FADED, NOTICEABLE
+from nwplot.draw.options import Layers
 from nwplot.draw.style import Style
-from nwplot.draw.windows import Frame
+from nwplot.draw.windows import Frame, Window
+
+RELATIVE = Normalize(0, 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Heat:
+    x: Window
     density: Floats  # [x, t], each the average over its cell's height
     support: Floats  # of each column
     opacity: Floats  # of each column, in a style that fades
@@ -30,13 +34,27 @@ class Heat:
         return bool(np.mean(lost > 0.3) >= NOTICEABLE)
 
 
-def measure(curves: Curves, frame: Frame, shape: tuple[int, int], graded: bool) -> Heat:
+def measure(curves: Curves, t: Window, shape: tuple[int, int], layers: Layers) -> Heat:
     """Differences of the cdf, so that a ridge thinner than a cell keeps its mass."""
-    at = frame.x.centres(shape[0])
-    mass = np.diff(curves.fit.cdf(at, frame.t.grid(shape[1] + 1)), axis=1)
+    x = Window(curves.at[0], curves.at[-1])
+    at = x.centres(shape[0])
+    mass = np.diff(curves.fit.cdf(at, t.grid(shape[1] + 1)), axis=1).clip(0)
     support = np.interp(at, curves.at, curves.support)
-    opacity = _opacity(support, curves.bulk_support if graded else 0)
-    return Heat(mass.clip(0) * (shape[1] / frame.t.span), support, opacity)
+    opacity = _opacity(support, curves.bulk_support if layers.graded else 0)
+    density = mass * (shape[1] / t.span) if layers.textbook else _relative(mass)
+    return Heat(x, density, support, opacity)
+
+
+def _relative(mass: Floats) -> Floats:
+    """Each column against its own typical density, exp ∫ p log p, and levelling off at 1.
+
+    A wide distribution then shows as well as a narrow one. Its peak would serve less well: a pile
+    of zeros would blank the rest.
+    """
+    density = mass * mass.shape[1]
+    typical = np.exp((mass * np.log(density + 1e-300)).sum(axis=1, keepdims=True))
+    relative: Floats = np.tanh(0.75 * density / typical)
+    return relative
 
 
 def _opacity(support: Floats, bulk: float) -> Floats:
@@ -60,7 +78,7 @@ def colour_scale(heats: Sequence[Heat]) -> tuple[Normalize, bool]:
 
 
 def draw(ax: Axes, heat: Heat, frame: Frame, scale: Normalize, style: Style) -> ScalarMappable:
-    image = cover(ax, heat.density, frame, "bilinear", zorder=0)
+    image = cover(ax, heat.density, replace(frame, x=heat.x), zorder=0)
     image.set(cmap=style.cmap, norm=scale)
     if style.fades and heat.opacity.min() < 1:
         image.set_alpha(np.broadcast_to(heat.opacity, heat.density.T.shape))
@@ -74,16 +92,19 @@ def draw(ax: Axes, heat: Heat, frame: Frame, scale: Normalize, style: Style) -> 
     return image
 
 
-def cover(
-    ax: Axes, cells: NDArray[Any], frame: Frame, interpolation: str, zorder: float
-) -> AxesImage:
+def cover(ax: Axes, cells: NDArray[Any], frame: Frame, zorder: float) -> AxesImage:
     """Fill the frame with `cells`, indexed [x, t]: values, or colours along a third axis."""
-    return ax.imshow(
+    across, up = frame.rulers
+    image = ax.imshow(
         cells.swapaxes(0, 1),
-        extent=(*frame.x, *frame.t),
+        extent=(*np.add(frame.x, across.shift), *np.add(frame.t, up.shift)),
         origin="lower",
         aspect="auto",
-        interpolation=interpolation,
+        interpolation="bilinear",
         interpolation_stage="data",
         zorder=zorder,
     )
+    if across.is_log or up.is_log:
+        # The cells are even in the logarithms, so they skip the step that takes those.
+        image.set_transform(ax.transLimits + ax.transAxes)
+    return image

@@ -1,36 +1,53 @@
 """The mean, its band and the quantiles, as lines that fade where the data run out."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.patheffects import withStroke
 
 from nwplot.arrays import Floats, Mask
 from nwplot.draw import labels, record
 from nwplot.draw.curves import Curves
+from nwplot.draw.options import Layers
+from nwplot.draw.page.figure import Panel
 from nwplot.draw.page.legend import Key
-from nwplot.draw.style import DASHES, INK, MUTED, Pen, points
-from nwplot.draw.windows import Window
+from nwplot.draw.style import (
+    DASHES,
+    MUTED,
+    SMALL,
+    Pen,
+    Style,
+    line_look,
+    points,
+    small_type,
+    swatch,
+)
+from nwplot.draw.windows import Frame
 
 FADED = 0.3
 NOTICEABLE = 0.02  # of the panel: the legend does not explain anything smaller
+MEAN_WIDTH = 1.9
 _THIN = 0.45
-_SHADE = 0.2
-_MEAN_WIDTH = 1.6
+_SHADE = 0.22
+_MOST_END_LABELS = 12
 
 
-def line_look(colour: str, width: float, cased: bool = False, **more: Any) -> dict[str, Any]:
-    rim = withStroke(linewidth=points(width + min(width, 0.8)), foreground="white", alpha=0.85)
-    look = {"color": colour, "linewidth": points(width), "path_effects": [rim] if cased else []}
-    return {"linestyle": "solid", "solid_capstyle": "butt", "zorder": 4} | look | more
+def add_curve(
+    ax: Axes, frame: Frame, name: str, x: Floats, t: Floats, look: dict[str, Any]
+) -> None:
+    x, t = frame.place(x, t)
+    record.note_heights(ax, name, ax.add_line(Line2D(x, t, **look)), x, t)
 
 
-def swatch(look: dict[str, Any]) -> Line2D:
-    """A line for the legend."""
-    return Line2D([], [], **look)
+def shade(ax: Axes, frame: Frame, at: Floats, band: Floats, colour: tuple[str, float]) -> None:
+    x, (lower, upper) = frame.place(at, band.T)
+    ax.fill_between(x, lower, upper, facecolor=colour, lw=0, zorder=3.2)
+
+
+def shade_swatch(colour: str) -> Patch:
+    return Patch(facecolor=(colour, _SHADE), edgecolor=(colour, 0.6), lw=points(0.5))
 
 
 def caveat(ways: set[str], graded: bool, colour: str) -> Key:
@@ -40,7 +57,7 @@ def caveat(ways: set[str], graded: bool, colour: str) -> Key:
     label = " or ".join(sorted(ways, reverse=True))
     label += ": little data nearby" if graded else ": almost no data nearby"
     width, alpha = (1, FADED) if "faded" in ways else (_THIN, 1)
-    return {label: swatch(line_look(colour, width * _MEAN_WIDTH, alpha=alpha))}
+    return {label: swatch(line_look(colour, width * MEAN_WIDTH, alpha=alpha))}
 
 
 def _joined(stretches: Mask) -> Mask:
@@ -48,104 +65,118 @@ def _joined(stretches: Mask) -> Mask:
     return np.convolve(stretches, [1, 1, 1], "same") > 0
 
 
-class Manner(NamedTuple):
-    """What the curves of one panel have in common."""
-
-    window: Window  # of t
-    crowd: int  # how many fits share the panel
-    cased: bool
-    fades: bool
-    graded: bool
-
-
 class Strokes:
-    """Draws the curves of one fit. Each method returns what the legend should say."""
+    """Draws the curves of one fit in a `crowd` of so many. Methods return the legend's entries."""
 
-    def __init__(self, ax: Axes, curves: Curves, pen: Pen, manner: Manner) -> None:
-        self._ax, self._curves, self._pen = ax, curves, pen
-        window, self._crowd, self._cased, fades, graded = manner
-        self._window = window
-        self._faded: Mask = ~curves.supported & fades
-        self._thin: Mask = curves.shaky & curves.supported & (fades and graded)
+    def __init__(
+        self,
+        panel: Panel,
+        curves: Curves,
+        pen: Pen,
+        frame: Frame,
+        layers: Layers,
+        style: Style,
+        crowd: int,
+    ) -> None:
+        self._panel, self._curves, self._pen, self._frame = panel, curves, pen, frame
+        self._layers, self._style, self._crowd = layers, style, crowd
+        self._faded: Mask = ~curves.supported & style.fades
+        self._thin: Mask = curves.shaky & curves.supported & (style.fades and layers.graded)
         self.played_down: set[str] = set()  # the ways in which that shows: "thin", "faded"
         # Many curves, or one that swings up and down many times, get finer lines so as not to blot.
-        swings = np.abs(np.diff(curves.mean.clip(*window))).sum() / window.span
-        self._weight = float(np.interp(max(swings, self._crowd / 2), [5, 14], [1, 0.5]))
+        swings = np.nansum(np.abs(np.diff(curves.mean.clip(*frame.t)))) / frame.t.span
+        weight = np.interp(max(swings, crowd / 2), [4, 12], [1, 0.5])
+        # So do curves on a narrow ridge of density, which they would hide.
+        widths = np.diff(curves.band).ravel() / frame.t.span
+        on_ridge = layers.density and np.mean(widths < 0.05) > 0.4 if widths.size else False
+        self._weight = float(min(weight, 0.45) if on_ridge else weight)
+        self._cased = style.cased and layers.density and not on_ridge
 
-    def mean(self, marker: str) -> Key:
-        """`marker` is that of the fit's observations, which its legend entry shows too."""
+    def mean(self, label: str) -> Key:
         pen = self._pen
-        look = line_look(
-            pen.mean, _MEAN_WIDTH * self._weight, self._cased, linestyle=pen.dash, zorder=5
-        )
+        width = MEAN_WIDTH * self._weight * (0.7 if self._layers.quantiles else 1)
+        look = line_look(pen.mean, width, self._cased, linestyle=pen.dash, zorder=5)
         self._draw("mean", self._curves.mean, look)
-        marked = look | {"marker": marker, "markersize": points(4)}
-        return {pen.name or f"mean, {labels.MEAN}": swatch(marked)}
+        return {} if pen.name else {label: swatch(look)}
 
-    def band(self, label: str, shaded: bool, clear: bool) -> Key:
-        """A `clear` band lies on pale ground, and needs no rim."""
-        crowd = self._crowd  # overlapping bands must stay see-through
-        lower, upper = self._curves.band.T
-        if np.isnan(lower).all():
+    def band(self) -> Key:
+        kind, band, crowd = self._layers.kind, self._curves.band, self._crowd
+        if kind is None or np.isnan(band).all():
             return {}
-        width, alpha = (0.5, 0.5 / np.sqrt(crowd)) if shaded and not self._cased else (0.8, 1)
-        edge = line_look(
-            self._pen.band, width * self._weight, self._cased and not clear, alpha=alpha
-        )
-        self._draw("band's lower edge", lower, edge)
-        self._draw("band's upper edge", upper, edge)
+        colour = self._pen.mean if kind.of_mean else self._pen.band
+        shaded = kind.of_mean or not self._layers.density
+        width, alpha = (0.5, 0.55) if shaded else (0.8, 1)
+        # Two deviations out, a map that starts from white is too pale to hide the band.
+        cased = self._cased and not shaded and self._style.cmap(0.0) != (1, 1, 1, 1)
+        edge = line_look(colour, width * max(self._weight, 0.6), cased, alpha=alpha)
+        self._draw("band's lower edge", band[:, 0], edge)
+        self._draw("band's upper edge", band[:, 1], edge)
         if not shaded:
-            return {label: swatch(edge)}
-        shade = _SHADE * min(1, 2.5 / crowd)
-        self._shade(~self._faded, shade)
-        self._shade(_joined(self._faded), shade * FADED)
-        colour = self._key_colour(self._pen.band)
-        return {label: Patch(facecolor=(colour, _SHADE), edgecolor=(colour, 0.6), lw=points(width))}
+            return {labels.of_band(self._layers): swatch(edge)}
+        # Overlapping bands must stay see-through, above all the wide ones.
+        alpha = _SHADE * min(1, 4 / crowd) if kind.of_mean else 0.8 * _SHADE / crowd
+        for where, share in ((~self._faded, 1), (_joined(self._faded), FADED)):
+            if where.any():
+                part = np.where(where[:, None], band, np.nan)
+                shade(self._panel.ax, self._frame, self._curves.at, part, (colour, alpha * share))
+        return {labels.of_band(self._layers): shade_swatch(MUTED if self._pen.name else colour)}
 
-    def quantiles(self, levels: tuple[float, ...]) -> Key:
-        """Quantiles equally far from the median share a dash and a legend entry."""
-        key: Key = {}
+    def quantiles(self) -> Key:
+        """Labelled at their ends if there is room, and else told apart by their dashes."""
+        levels, pen = self._layers.quantiles, self._pen
+        labelled = len(levels) * self._crowd <= _MOST_END_LABELS
         tails = [round(min(level, 1 - level), 12) for level in levels]
-        colour = self._pen.mean if self._pen.name else INK
+        colour = pen.mean if pen.name else self._style.quantile_colour
+        key: Key = {}
         for rank, tail in enumerate(sorted(set(tails), reverse=True)):
-            dash = DASHES[1 + rank % (len(DASHES) - 1)]
-            look = line_look(colour, 1.0, self._cased, linestyle=dash)
+            look = line_look(
+                colour, 0.65 + 1.9 * tail * (not pen.name), self._cased and not self._style.pale
+            )
+            if pen.name or not labelled:
+                look["linestyle"] = DASHES[1 + rank % (len(DASHES) - 1)]
             pair = {i: labels.percent(q) for i, q in enumerate(levels) if tails[i] == tail}
             for i, share in pair.items():
                 self._draw(f"{share} quantile", self._curves.quantiles[:, i], look)
-            label = f"{labels.listed(pair.values())} quantile{'s' * (len(pair) > 1)}"
-            key[f"{label} of {labels.DENSITY}"] = swatch(look | {"color": self._key_colour(colour)})
+                if labelled:
+                    self._label_end(share, self._curves.quantiles[:, i], colour)
+            label = "quantile" if len(levels if labelled else pair) == 1 else "quantiles"
+            label = label if labelled else f"{labels.listed(pair.values())} {label}"
+            label += f" of {labels.DENSITY}" if self._layers.textbook else ""
+            key[label] = swatch(look | ({"color": MUTED} if pen.name else {}))
         return key
 
-    def _key_colour(self, colour: str) -> str:
-        return MUTED if self._pen.name else colour
+    def _label_end(self, text: str, heights: Floats, colour: str) -> None:
+        for last in np.flatnonzero(self._frame.t.holds(heights))[-1:]:
+            x, t = self._frame.place(self._curves.at[last], heights[last])
+            label = self._panel.ax.annotate(
+                text,
+                (float(x), float(t)),
+                (0, 0),
+                textcoords="offset points",
+                annotation_clip=False,
+            )
+            label.set(color=colour, fontsize=small_type(SMALL), verticalalignment="center_baseline")
+            self._panel.end_labels.append(label)
 
     def _draw(self, name: str, heights: Floats, look: dict[str, Any]) -> None:
-        at, fixed = self._curves.at, self._curves.fixed
+        ax, fixed = self._panel.ax, self._curves.fixed
         name = self._pen.titled(name)
-        strong = np.where(self._faded | self._thin, np.nan, heights)
-        line = self._ax.add_line(Line2D(at, strong, **look))
-        record.note_heights(self._ax, name, line, at[fixed], heights[fixed])
+        x, t = self._frame.place(self._curves.at, heights)
+        line = ax.add_line(Line2D(x, np.where(self._faded | self._thin, np.nan, t), **look))
+        record.note_heights(ax, name, line, x[fixed], t[fixed])
         thin = {"linewidth": max(_THIN * look["linewidth"], points(0.4))}
         faded = {"alpha": FADED * look.get("alpha", 1)} | (thin if self._thin.any() else {})
         for way, where, change in (("thin", self._thin, thin), ("faded", self._faded, faded)):
             if np.isfinite(heights[where]).any():
-                part = np.where(_joined(where), heights, np.nan)
                 muted: dict[str, Any] = look | change | {"path_effects": []}
-                line = Line2D(at, part, **muted)
-                self._ax.add_line(line).set_label(f"_{name}, {way}")
-                if self._length_in_view(part) >= NOTICEABLE:
+                line = Line2D(x, np.where(_joined(where), t, np.nan), **muted)
+                ax.add_line(line).set_label(f"_{name}, {way}")
+                if self._length_in_view(np.where(_joined(where), heights, np.nan)) >= NOTICEABLE:
                     self.played_down.add(way)
 
     def _length_in_view(self, heights: Floats) -> float:
         """In widths and heights of the panel."""
-        at, window = self._curves.at, self._window
-        inside = window.holds(heights)
-        steps = np.hypot(np.diff(at) / np.ptp(at), np.diff(heights.clip(*window)) / window.span)
+        x, t = self._frame.x, self._frame.t
+        inside = t.holds(heights)
+        steps = np.hypot(np.diff(self._curves.at) / x.span, np.diff(heights.clip(*t)) / t.span)
         return float(np.nansum(steps[inside[:-1] | inside[1:]]))
-
-    def _shade(self, where: Mask, alpha: float) -> None:
-        if where.any():
-            lower, upper = np.where(where, self._curves.band.T, np.nan)
-            fill = (self._pen.band, alpha)
-            self._ax.fill_between(self._curves.at, lower, upper, facecolor=fill, lw=0, zorder=2)

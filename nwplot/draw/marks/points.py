@@ -1,5 +1,7 @@
 """The data: as markers, or counted in cells, with outliers at the window's edge."""
 
+import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,14 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from numpy.typing import NDArray
 
 from nwplot.arrays import Floats, Indices
 from nwplot.draw import labels, record
 from nwplot.draw.marks.heatmap import cover
-from nwplot.draw.marks.lines import swatch
+from nwplot.draw.marks.lines import MEAN_WIDTH, add_curve
 from nwplot.draw.page.legend import Key
-from nwplot.draw.style import INK, MUTED, Pen, points
+from nwplot.draw.style import INK, MUTED, Pen, Style, line_look, points, swatch
 from nwplot.draw.windows import Frame, Window
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
@@ -23,13 +25,18 @@ from nwplot.stats.fit import Fit
 MOST_MARKERS = 5000
 MOST_ON_AN_EDGE = 25
 _ON_TOP = 6
+_LARGEST_MARKER = 26  # points across
+_BINS = (520, 320)
+_BLOCK = 1 << 16  # rows at a time, so that temporaries stay in the cache
+_SPIKES, _TALLEST_SPIKE = 120, 0.13
+_NUDGE = 1e-6  # of a cell: values that lie on its edge stay together, whatever their last bits
 
 
 def marker_look(pen: Pen, count: int, hollow: bool = False) -> dict[str, Any]:
     """Markers shrink and pale as they crowd."""
     crowding = np.log10(max(count, 1))
-    size = points(float(np.interp(crowding, [1, 2, 3, 3.7], [5.0, 3.8, 2.4, 1.7])))
-    alpha = float(np.interp(crowding, [1.5, 2.5, 3.7], [1.0, 0.75, 0.5]))
+    size = points(float(np.interp(crowding, [1, 2, 3, 3.7], [5.0, 4.0, 2.7, 1.8])))
+    alpha = float(np.interp(crowding, [1.5, 2.5, 3.7], [0.95, 0.7, 0.4]))
     rim = (pen.point, 1.0) if hollow else ("white", 0.9 if count <= 100 else 0.6)
     return {
         "linestyle": "none",
@@ -43,21 +50,106 @@ def marker_look(pen: Pen, count: int, hollow: bool = False) -> dict[str, Any]:
     }
 
 
-def draw_markers(ax: Axes, sample: Sample, pen: Pen, frame: Frame, look: dict[str, Any]) -> Key:
-    x, t = sample.x[:, 0], sample.t
-    shown = np.flatnonzero(frame.x.holds(x) & frame.t.holds(t))
-    shown = shown[np.lexsort((t[shown], x[shown]))]  # row order must not change the picture
-    _note_markers(ax, pen.titled("observations"), Line2D(x[shown], t[shown], **look))
-    if look["zorder"] < _ON_TOP:
-        # The mean runs right through an observation that stands alone, and would hide it.
-        gaps = np.diff(x[shown], prepend=-np.inf, append=np.inf)
-        lone = shown[np.minimum(gaps[:-1], gaps[1:]) > frame.x.span / 60]
-        ax.add_line(Line2D(x[lone], t[lone], **{**look, "zorder": _ON_TOP}))
-    return {} if pen.name else {"observations": swatch(look | {"markersize": points(4.5)})}
+def group_swatch(pen: Pen, marker: str, has_curve: bool) -> Line2D:
+    dash = pen.dash if has_curve else "none"
+    return swatch(
+        line_look(pen.mean, 0.8 * MEAN_WIDTH, linestyle=dash, marker=marker, markersize=points(4))
+    )
+
+
+def draw_markers(ax: Axes, clouds: dict[Sample, Pen], frame: Frame, style: Style) -> Key:
+    count, key = sum(map(len, clouds)), Key()
+    masses = {sample: mass for sample in clouds if (mass := masses_of(sample)) is not None}
+    every = np.concatenate([[], *masses.values()])
+    for sample, pen in clouds.items():
+        look = marker_look(pen, count, style.hollow_points)
+        x, t = sample.x[:, 0], sample.t
+        shown = np.flatnonzero(frame.x.holds(x) & frame.t.holds(t))
+        shown = shown[np.lexsort((t[shown], x[shown]))]  # row order must not change the picture
+        name, label = pen.titled("observations"), "" if pen.name else "observations"
+        if sample in masses and np.ptp(every) > 0:
+            # The average marker is a little larger than a plain one, if the largest allows it.
+            unit = min(
+                3 * look["markersize"] ** 2 / every.mean(),
+                points(_LARGEST_MARKER) ** 2 / every.max(),
+            )
+            shown = shown[np.argsort(-masses[sample][shown], kind="stable")]
+            _draw_bubbles(
+                ax, name, frame.place(x[shown], t[shown]), unit * masses[sample][shown], pen
+            )
+            label = f"observations, area by {'count' if sample.weights is None else 'weight'}"
+            look = marker_look(replace(pen, point=MUTED, marker="o"), 300)
+        else:
+            _add_markers(ax, frame, name, x[shown], t[shown], look)
+        if label:
+            key[label] = swatch(look | {"markersize": points(4.5)})
+        if look["zorder"] < _ON_TOP and sample not in masses:
+            # The mean runs right through an observation that stands alone, and would hide it.
+            gaps = np.diff(x[shown], prepend=-np.inf, append=np.inf)
+            lone = shown[np.minimum(gaps[:-1], gaps[1:]) > frame.x.span / 60]
+            ax.add_line(Line2D(*frame.place(x[lone], t[lone]), **{**look, "zorder": _ON_TOP}))
+    return key
+
+
+def masses_of(sample: Sample) -> Floats | None:
+    """Each row's weight times its count."""
+    if sample.weights is None or sample.counts is None:
+        return sample.counts if sample.weights is None else sample.weights
+    return sample.weights * sample.counts
+
+
+def _draw_bubbles(ax: Axes, name: str, at: tuple[Floats, Floats], areas: Floats, pen: Pen) -> None:
+    # The rim thickens on the smallest, which would otherwise vanish.
+    rims = np.maximum(points(0.5), points(1.8) - np.sqrt(areas))
+    colours: dict[str, Any] = {"facecolor": (pen.point, 0.3), "edgecolor": (pen.point, 0.7)}
+    bubbles = ax.scatter(
+        *at, s=areas, marker=pen.marker, linewidths=rims.tolist(), zorder=3, **colours
+    )
+    record.note(ax, f"x of {name}", bubbles, lambda: record.within(at[0], ax.get_xlim()))
+    record.note_heights(ax, name, bubbles, *at)
+
+
+def draw_outcomes(ax: Axes, clouds: dict[Sample, Pen], frame: Frame) -> Key:
+    """Spikes as tall as the count: events hang from 1, and the others stand on 0."""
+    tallies = {}
+    for sample in clouds:
+        x = sample.x[:, 0]
+        cells = np.where(
+            frame.x.holds(x), 2 * _cell(x, frame.x, _SPIKES) + (sample.t > 0), 2 * _SPIKES
+        )
+        masses = masses_of(sample)
+        counts, sums = (
+            np.bincount(cells, each, 2 * _SPIKES + 1)[:-1].reshape(-1, 2)
+            for each in (masses, x if masses is None else x * masses)
+        )
+        tallies[sample] = counts, sums.sum(axis=1) / np.maximum(counts.sum(axis=1), 1e-300)
+    # Groups stack, so that none hides another.
+    total = np.sum([counts for counts, _ in tallies.values()], axis=0)
+    filled = total[total > 0] if np.any(total) else np.ones(1)
+    unit, reached = min(_TALLEST_SPIKE / filled.max(), 0.025 / filled.min()), np.zeros((_SPIKES, 2))
+    for sample, (counts, places) in tallies.items():
+        pen = clouds[sample]
+        look = line_look(pen.point, 1.6, alpha=0.55, zorder=3)
+        for event, outcome in enumerate(sample.outcomes or ()):
+            some = counts[:, event] > 0
+            depths = reached[some, event, None] + unit * counts[some, event, None] * [0, 1, np.nan]
+            x = (places if len(clouds) == 1 else frame.x.centres(_SPIKES))[some].repeat(3)
+            add_curve(
+                ax, frame, pen.titled(f"outcome {outcome}"), x, abs(event - depths.ravel()), look
+            )
+        reached += unit * counts
+    other, event_name = next(iter(clouds)).outcomes or ("", "")
+    spike = {
+        "linestyle": "none",
+        "marker": "|",
+        "markersize": points(7),
+        "markeredgewidth": points(1.6),
+    }
+    return {f"observations: {event_name} above, {other} below": swatch(spike | {"color": MUTED})}
 
 
 def draw_ellipses(ax: Axes, fit: Fit, pen: Pen, frame: Frame) -> Key:
-    centres = np.column_stack([fit.sample.x, fit.sample.t])
+    centres = np.column_stack(frame.place(fit.sample.x[:, 0], fit.sample.t))
     spans = np.array([frame.x.span, frame.t.span])
     # Far larger than the panel, an ellipse looks no different and takes seconds to draw.
     axes = np.minimum([fit.sigmas[0], fit.sigma_t], 30 * spans)
@@ -75,6 +167,8 @@ def draw_ellipses(ax: Axes, fit: Fit, pen: Pen, frame: Frame) -> Key:
 
 def mark_outliers(ax: Axes, sample: Sample, pen: Pen, frame: Frame) -> int:
     """Point from the window's edge at each observation that we chose to leave out; count them."""
+    if frame.x.holds(sample.x_limits[0]).all() and frame.t.holds(np.array(sample.t_limits)).all():
+        return 0
     x, t = sample.x[:, 0], sample.t
     in_x, in_t = frame.x.holds(x), frame.t.holds(t)
     out = ~(in_x & in_t) & (in_x | frame.x_chosen) & (in_t | frame.t_chosen)
@@ -90,17 +184,17 @@ def mark_outliers(ax: Axes, sample: Sample, pen: Pen, frame: Frame) -> int:
         if beyond.any():
             spots = np.column_stack([x[beyond].clip(*frame.x), t[beyond].clip(*frame.t)])
             spots = _spaced(spots, *((1, frame.t) if marker in "<>" else (0, frame.x)))
-            look = _outlier_look(pen.point, marker, 7 if len(x) <= 10 else 5)
-            marks = Line2D(*spots.T, **look, clip_on=False)
-            _note_markers(ax, pen.titled(f"outliers {side}"), marks)
-    return len(x)
+            look = _outlier_look(pen.point, marker, 6 if len(x) <= 10 else 4.5)
+            name = pen.titled(f"outliers {side}")
+            _add_markers(ax, frame, name, spots[:, 0], spots[:, 1], look | {"clip_on": False})
+    return len(x) if sample.counts is None else int(sample.counts[out].sum())
 
 
 def _spaced(spots: Floats, along: int, window: Window) -> Floats:
     """Those of the spots on one edge that leave the frame showing between their markers."""
     spots = spots[np.argsort(spots[:, along])]
     places, kept = spots[:, along].copy(), [0]
-    gap = window.span / MOST_ON_AN_EDGE
+    gap = (1 + _NUDGE) * window.span / MOST_ON_AN_EDGE
     while (following := int(places.searchsorted(places[kept[-1]] + gap, "right"))) < len(places):
         kept.append(following)
     return spots[kept]
@@ -111,36 +205,51 @@ def outlier_key(count: int) -> Key:
     return {label: swatch(_outlier_look())} if count else {}
 
 
-def _outlier_look(colour: str = INK, marker: str = "^", size: float = 7) -> dict[str, Any]:
+def _outlier_look(colour: str = INK, marker: str = "^", size: float = 6) -> dict[str, Any]:
     look = marker_look(Pen(colour, colour, colour, marker=marker), 1)
     return look | {"markersize": points(size), "zorder": _ON_TOP + 1}
 
 
-def _note_markers(ax: Axes, name: str, markers: Line2D) -> None:
-    ax.add_line(markers)
-    x, t = np.array(markers.get_data(), dtype=float)
+def _add_markers(
+    ax: Axes, frame: Frame, name: str, x: Floats, t: Floats, look: dict[str, Any]
+) -> None:
+    x, t = frame.place(x, t)
+    markers = ax.add_line(Line2D(x, t, **look))
     record.note(ax, f"x of {name}", markers, lambda: record.within(x, ax.get_xlim()))
     record.note_heights(ax, name, markers, x, t)
 
 
-_BINS = (320, 200)
-_BLOCK = 1 << 16  # rows at a time, so that temporaries stay in the cache
-
-
-def draw_binned(ax: Axes, clouds: dict[Sample, Pen], frame: Frame, over_heatmap: bool) -> Key:
+def draw_binned(ax: Axes, clouds: dict[Sample, Pen], frame: Frame) -> Key:
     """One image for all the samples, each cell in the mixed colours of its observations."""
-    counts = np.array([_counts(sample, frame) for sample in clouds])
+    counts = np.array([_counts(sample, frame) for sample in clouds], dtype=np.float32)
+    # Where ties leave most cells empty, the few that are filled grow into dots.
+    filled = np.count_nonzero(counts.sum(axis=0))
+    counts = _dotted(counts, 2 if filled < 2000 else 1)
     total = counts.sum(axis=0)
-    colours = np.array([to_rgb(pen.point) for pen in clouds.values()])
-    mixed = np.tensordot(counts / np.maximum(total, 1), colours, axes=(0, 0))
-    cells = np.dstack([mixed, _opacity(total, over_heatmap)]).clip(0, 1)
-    image = cover(ax, (255 * cells).round().astype(np.uint8), frame, "nearest", zorder=1)
+    colours = np.array([to_rgb(pen.point) for pen in clouds.values()], dtype=np.float32)
+    # Among groups, a cell takes on colour only as its count grows: lone ones would be confetti.
+    neutral = np.float32(to_rgb(MUTED) if len(clouds) > 1 else colours[0])
+    mixed = (np.tensordot(counts, colours, axes=(0, 0)) + neutral) / (total[..., None] + 1)
+    # The curves of several groups must show on their own colours.
+    strength = 0.85 if len(clouds) == 1 else 0.45
+    cells = np.dstack([mixed, strength * _opacity(total, filled / total.size)])
+    image = cover(ax, (255 * cells + 0.5).astype(np.uint8), frame, zorder=1)
     for pen, own in zip(clouds.values(), counts, strict=True):
-        shares = partial(record.coarsened, own / max(own.max(), 1), ax, 1.0)
-        record.note(ax, pen.titled("binned observations"), image, shares)
+        summary = partial(record.coarsened, own.astype(float) / max(own.max(), 1), ax, 1.0)
+        record.note(ax, pen.titled("binned observations"), image, summary)
     first = next(iter(clouds.values()))
-    colour = MUTED if first.name else first.point
-    return {"observations, binned": Patch(facecolor=(colour, 0.3), linewidth=0)}
+    dot = marker_look(first, 1000) | {"markersize": points(3.5)}
+    return {} if first.name else {"observations": swatch(dot)}
+
+
+def _dotted(counts: NDArray[Any], radius: int) -> NDArray[Any]:
+    """Each cell's count spread over a disc, in full at its centre."""
+    padded = np.pad(counts, ((0, 0), (radius, radius), (radius, radius)))
+    dots = np.zeros_like(counts)
+    for i, j in np.ndindex(2 * radius + 1, 2 * radius + 1):
+        if (share := min(radius + 0.4 - math.hypot(i - radius, j - radius), 1)) > 0:
+            dots += share * padded[:, i : i + _BINS[0], j : j + _BINS[1]]
+    return dots
 
 
 def cell_numbers(
@@ -152,22 +261,25 @@ def cell_numbers(
 
 
 def _cell(values: Floats, window: Window, count: int) -> Indices:
-    scaled: Floats = (values - window.low) * (count / window.span)
+    scaled: Floats = (values - window.low) * (count / window.span) + _NUDGE
     return scaled.clip(0, count - 1).astype(np.intp)
 
 
 def _counts(sample: Sample, frame: Frame) -> Floats:
     counts = np.zeros(_BINS[0] * _BINS[1] + 1)
+    masses = masses_of(sample)
+    if sample.weights is not None and masses is not None:
+        masses = masses / sample.weights.mean()
     for start in range(0, len(sample), _BLOCK):
         rows = slice(start, start + _BLOCK)
         cells = cell_numbers(sample.x[rows, 0], sample.t[rows], (frame.x, frame.t), _BINS)
-        counts += np.bincount(cells, minlength=len(counts))
+        np.add.at(counts, cells, 1.0 if masses is None else masses[rows])
     return counts[:-1].reshape(_BINS)
 
 
-def _opacity(counts: Floats, over_heatmap: bool) -> Floats:
+def _opacity(counts: NDArray[Any], filled: float) -> NDArray[Any]:
     """Darker with more observations, from a speck that just shows for a single one."""
-    fullness = np.sqrt((counts - 1).clip(0) / max(counts.max() - 1, 1))
-    # Over a heatmap the veil stays thin enough for the colours to show through.
-    lone, full = (0.16, 0.42) if over_heatmap else (0.22, 0.8)
-    return np.where(counts > 0, lone + (full - lone) * fullness, 0)
+    fullness = np.sqrt((counts - 1).clip(0) / max(counts.max() - 1, 12))
+    lone = float(np.interp(filled, [0.05, 0.3], [0.38, 0.16]))
+    opacity: NDArray[Any] = lone * np.minimum(counts, 1) + (1 - lone) * fullness
+    return opacity

@@ -9,44 +9,46 @@ from matplotlib.patches import Patch
 from nwplot.arrays import Floats
 from nwplot.draw import labels, record
 from nwplot.draw.curves import Curves
-from nwplot.draw.marks.lines import line_look, swatch
+from nwplot.draw.options import Layers
 from nwplot.draw.page.legend import Key
-from nwplot.draw.style import MUTED, Pen, points
-from nwplot.draw.windows import Window
+from nwplot.draw.style import MUTED, Pen, line_look, points, swatch
+from nwplot.draw.windows import Frame
 
 _REGION_COLOUR = "#5b2a86"
 _MODE_COLOUR = "#00695c"
 _ROWS = 600
 
 
-def draw_regions(ax: Axes, curves: Curves, pen: Pen, window: Window, shaded: bool) -> Key:
+def draw_regions(ax: Axes, curves: Curves, pen: Pen, frame: Frame, layers: Layers) -> Key:
     """An outline for each level, heavier the denser the region."""
     key: Key = {}
     at = curves.at[curves.fixed]
     colour, key_colour = (pen.mean, MUTED) if pen.name else (_REGION_COLOUR, _REGION_COLOUR)
     # Two rows past the window keep the outline's closing edges out of sight.
-    t = window.padded(2 * window.span / _ROWS).grid(_ROWS)
-    shade = 0.16 if shaded else 0.04
+    t = frame.t.padded(2 * frame.t.span / _ROWS).grid(_ROWS)
+    shade = 0.04 if layers.density else 0.16
     for rank, (level, intervals) in enumerate(sorted(curves.regions.items(), reverse=True), 1):
         width = points(0.4 + 1.0 * (rank / len(curves.regions)) ** 2)
-        inside = at, t, _depths(intervals, t), [0, 2 * _ROWS]
+        inside = *frame.place(at, t), _depths(intervals, t), [0, 2 * _ROWS]
         region = ax.contourf(*inside, colors=[to_rgba(colour, shade)], antialiased=True, zorder=2.5)
         region.set(edgecolor=colour, linewidth=width)
         name = f"{labels.percent(level)} highest-density region"
-        record.note_heights(ax, pen.titled(name), region, at, _padded(intervals))
+        record.note_heights(ax, pen.titled(name), region, *frame.place(at, _padded(intervals)))
         stacked = (key_colour, 1 - (1 - shade) ** rank)
-        key[f"{name} of {labels.DENSITY}"] = Patch(fc=stacked, ec=key_colour, lw=width)
+        label = f"{name} of {labels.DENSITY}" if layers.textbook else name
+        key[label] = Patch(fc=stacked, ec=key_colour, lw=width)
     return key
 
 
-def draw_modes(ax: Axes, curves: Curves, pen: Pen, window: Window, cased: bool) -> Key:
+def draw_modes(ax: Axes, curves: Curves, pen: Pen, frame: Frame, layers: Layers) -> Key:
     at = curves.at[curves.fixed]
-    reach = max(curves.fit.sigma_t, window.span / 50)
-    look = line_look(pen.mean if pen.name else _MODE_COLOUR, 2.2, cased, zorder=4.5)
+    reach = max(curves.fit.sigma_t, frame.t.span / 50)
+    look = line_look(pen.mean if pen.name else _MODE_COLOUR, 2.2, layers.density, zorder=4.5)
     look |= {"linestyle": (0, (0.01, 1.5)), "dash_capstyle": "round"}
-    line = ax.add_line(Line2D(*branches(at, curves.modes, reach).T, **look))
-    record.note_heights(ax, pen.titled("modes"), line, at, _padded(curves.modes))
-    return {f"modes of {labels.DENSITY}": swatch(look | ({"color": MUTED} if pen.name else {}))}
+    line = ax.add_line(Line2D(*frame.place(*branches(at, curves.modes, reach).T), **look))
+    record.note_heights(ax, pen.titled("modes"), line, *frame.place(at, _padded(curves.modes)))
+    label = f"modes of {labels.DENSITY}" if layers.textbook else "modes"
+    return {label: swatch(look | ({"color": MUTED} if pen.name else {}))}
 
 
 def branches(at: Floats, modes: list[Floats], reach: float) -> Floats:

@@ -1,6 +1,6 @@
 """t over two predictors: as height in 3-D, or as colour from above."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,21 +8,20 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.cm import ScalarMappable
 from matplotlib.contour import ContourSet
-from matplotlib.ticker import MaxNLocator
 
-from nwplot.arrays import Floats, Mask
+from nwplot.arrays import Floats, Indices, Mask
 from nwplot.draw import record
-from nwplot.draw.curves import LEAST_SUPPORT
-from nwplot.draw.marks.points import MOST_ON_AN_EDGE, cell_numbers
+from nwplot.draw.curves import LEAST_SUPPORT, row_counter
+from nwplot.draw.marks.heatmap import cover
+from nwplot.draw.marks.points import MOST_ON_AN_EDGE, cell_numbers, masses_of
 from nwplot.draw.page import lettering, ticks
-from nwplot.draw.page.figure import set_axes
+from nwplot.draw.page.figure import Panel, set_axes
 from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import INK, MUTED, points, small_type
-from nwplot.draw.windows import Window
+from nwplot.draw.windows import Frame, Window
 from nwplot.errors import NwplotError, OptionError, no_effect
 from nwplot.sample import Sample
 from nwplot.scales import Scale
-from nwplot.scales.plain import whole_values
 from nwplot.stats.fit import Fit
 
 _LEAST_GRID_SIDE = 5
@@ -33,7 +32,16 @@ _BINS = (50, 50)
 class Grid:
     x: Floats
     y: Floats
-    heights: Floats  # [x, y]; NaN is blank
+    heights: Floats  # [x, y]; NaN where there are none
+    footing: Floats | None = None  # below 0 where an estimate has too little data to be shown
+
+    @property
+    def shown(self) -> Floats:
+        return (
+            self.heights
+            if self.footing is None
+            else np.where(self.footing < 0, np.nan, self.heights)
+        )
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,7 @@ class Box:
     x: Window
     y: Window
     t: Window
+    scales: tuple[Scale, ...]
 
     def covers(self, sample: Sample) -> Mask:
         return self.x.holds(sample.x[:, 0]) & self.y.holds(sample.x[:, 1])
@@ -53,17 +62,31 @@ def held_values(sample: Sample, hold: Mapping[str, Any] | None) -> dict[int, flo
     further = {name.strip().casefold(): i for i, name in enumerate(sample.x_names) if i >= 2}
     if hold and not further:
         raise no_effect("hold", "with two predictors, which are the axes")
-    held = {i: float(np.median(sample.x[:, i])) for i in range(2, sample.predictors)}
+    held: dict[int, float] = {}
     for name, value in (hold or {}).items():
         if name in sample.x_names[2:]:
             index = sample.x_names.index(name, 2)
         elif (index := further.get(str(name).strip().casefold(), 0)) == 0:
-            raise NwplotError(f"cannot hold {name!r}; choose from {', '.join(sample.x_names[2:])}")
+            raise OptionError(
+                "hold", f"cannot take {name!r}; choose from {', '.join(sample.x_names[2:])}"
+            )
+        if index in held:
+            raise OptionError("hold", f"names {sample.x_names[index]} twice")
         try:
             held[index] = sample.x_scales[index].coordinate(value)
         except NwplotError as error:
             raise OptionError("hold", f"cannot be used for {name}: {error}") from None
-    return held
+    rest = range(2, sample.predictors)
+    return {i: held[i] if i in held else _median(sample.x[:, i], sample.counts) for i in rest}
+
+
+def _median(values: Floats, counts: Floats | None) -> float:
+    if counts is None:
+        return float(np.median(values))
+    low, high = (
+        np.quantile(sign * values, 0.5, weights=counts, method="inverted_cdf") for sign in (1, -1)
+    )
+    return float(low - high) / 2
 
 
 def estimate(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) -> Grid:
@@ -71,21 +94,27 @@ def estimate(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) 
     at = np.empty((side * side, fit.sample.predictors))
     at[:, 0], at[:, 1] = np.repeat(across, side), np.tile(along, side)
     at[:, 2:] = list(held.values())
-    heights = np.where(fit.support(at) >= LEAST_SUPPORT, fit.mean(at), np.nan)
-    return Grid(across, along, heights.reshape(side, side))
+    footing = np.log(np.maximum(row_counter(fit).support(at), 1e-300) / LEAST_SUPPORT)
+    return Grid(across, along, fit.mean(at).reshape(side, side), footing.reshape(side, side))
 
 
 def gridded(sample: Sample, box: Box) -> Grid | None:
     """The data as a grid, if they are one."""
     inside = box.covers(sample)
-    x, i = np.unique(sample.x[inside, 0], return_inverse=True)
-    y, j = np.unique(sample.x[inside, 1], return_inverse=True)
+    (x, i), (y, j) = (_levels(sample.x[inside, k], w) for k, w in enumerate((box.x, box.y)))
     complete = len(x) * len(y) == len(i) == len(np.unique(i * len(y) + j))
     if not complete or min(len(x), len(y)) < _LEAST_GRID_SIDE:
         return None
     heights = np.empty((len(x), len(y)))
     heights[i, j] = sample.t[inside]
     return Grid(x, y, heights)
+
+
+def _levels(values: Floats, window: Window) -> tuple[Floats, Indices]:
+    """The distinct values, whatever their last bits, and which of them each one is."""
+    steps = np.rint((values - window.low) * (2**33 / window.span))
+    _, first, which = np.unique(steps, return_index=True, return_inverse=True)
+    return values[first], which
 
 
 def edge_spots(sample: Sample, outside: Mask, box: Box) -> Floats:
@@ -99,7 +128,7 @@ def edge_spots(sample: Sample, outside: Mask, box: Box) -> Floats:
 def binned(sample: Sample, box: Box) -> Grid:
     """The average t in each cell, for data too many to mark one by one."""
     cells = cell_numbers(sample.x[:, 0], sample.x[:, 1], (box.x, box.y), _BINS)
-    weights, size = sample.weights, _BINS[0] * _BINS[1]
+    weights, size = masses_of(sample), _BINS[0] * _BINS[1]
     totals = np.bincount(cells, sample.t if weights is None else sample.t * weights, size)[:size]
     counts = np.bincount(cells, weights, size)[:size]
     means = np.divide(totals, counts, out=np.full(size, np.nan), where=counts > 0)
@@ -120,15 +149,25 @@ class View:
     side = 121  # of the grid that the estimate is drawn on
     margin = 1 / 60  # around the data, which keeps the outermost markers inside the panel
 
-    def __init__(self, ax: Any, box: Box, colours: ScalarMappable) -> None:
-        self.ax, self.box = ax, box
-        record.ledger(ax).axes = _AXES
+    def __init__(self, panel: Panel, box: Box, colours: ScalarMappable, equal: bool) -> None:
+        self.ax: Any = panel.ax
+        self.box = box
+        record.ledger(self.ax).axes = _AXES
         self._colouring: dict[str, Any] = {"cmap": colours.cmap, "norm": colours.norm}
         self._contours: list[tuple[ContourSet, dict[float, str]]] = []
+        if equal:
+            longer = max(box.x.span, box.y.span)
+            panel.ground = box.x.span / longer, box.y.span / longer
+        self._set_axes(panel, equal)
 
-    def frame(self, labels: tuple[str, str, str], scales: Sequence[Scale]) -> None:
-        set_axes(self.ax, (self.box.x, self.box.y), [Ruler(scale) for scale in scales[:2]])
-        self.ax.set(xlabel=labels[0], ylabel=labels[1])
+    def _set_axes(self, panel: Panel, equal: bool) -> None:
+        across, up = map(Ruler.native, self.box.scales[:2])
+        self._frame = Frame(self.box.x, self.box.y, (across, up))
+        set_axes(self.ax, (self.box.x, self.box.y), self._frame.rulers)
+        self._aspect = "equal" if equal else "auto"
+
+    def label(self, x: str, y: str, t: str) -> None:
+        self.ax.set(xlabel=x, ylabel=y, aspect=self._aspect)
 
     def markers(self, name: str, spots: Floats, marker: str = "o") -> None:
         """`spots` is (N, 3); those outside the box are drawn on its faces."""
@@ -146,9 +185,9 @@ class View:
         self._note(name, mesh, grid.heights, self.box.t, grid.x)
 
     def estimate(self, grid: Grid) -> None:
-        if np.isfinite(grid.heights).any():
+        if np.isfinite(grid.shown).any():
             step = (self.side - 1) // (_RECORDED_SIDE - 1)
-            heights = grid.heights[::step, ::step]
+            heights = grid.shown[::step, ::step]
             self._note("mean", self._smooth(grid), heights, self.box.t, grid.x[::step])
 
     def _note(
@@ -157,32 +196,54 @@ class View:
         record.note(self.ax, name, artist, lambda: record.within(values, window, x))
 
     def _scatter(self, spots: Floats, look: dict[str, Any]) -> Any:
-        return self.ax.scatter(*spots.T[:2], **look)
+        return self.ax.scatter(*self._frame.place(*spots.T[:2]), **look)
 
     def _cells(self, grid: Grid) -> Any:
         return self.ax.pcolormesh(
-            grid.x, grid.y, grid.heights.T, rasterized=True, **self._colouring
+            *self._frame.place(grid.x, grid.y), grid.heights.T, rasterized=True, **self._colouring
         )
 
     def _smooth(self, grid: Grid) -> Any:
-        mesh = self._cells(grid)
-        heights = grid.heights.T.clip(*self.box.t)
-        levels = np.asarray(MaxNLocator(10, steps=[1, 2, 2.5, 5, 10]).tick_values(*self.box.t))
-        names = dict(zip(levels, whole_values(list(levels)), strict=True))
-        levels = levels[(levels > np.nanmin(heights)) & (levels < np.nanmax(heights))]
-        if levels.size:
-            inks = [self._ink_on(level) for level in levels]
-            lines = self.ax.contour(
-                grid.x, grid.y, heights, levels, colors=inks, linestyles="solid"
+        box, at = self.box, self._frame.place(grid.x, grid.y)
+        x, y = (window.padded(window.span / (self.side - 1) / 2) for window in (box.x, box.y))
+        image = cover(self.ax, grid.heights, Frame(x, y, self._frame.rulers), zorder=0)
+        image.set(**self._colouring)
+        if grid.footing is not None and grid.footing.min() < 0:
+            # Covered along a contour, the blank part has a smooth edge in place of the grid's.
+            self.ax.contourf(
+                *at, grid.footing.T, [-1e9, 0], colors="white", antialiased=True, zorder=2.2
             )
+        heights = grid.shown.T.clip(*box.t)
+        levels, names, _ = box.scales[2].ticks(*box.t, 10)
+        inside = [level for level in levels if np.nanmin(heights) < level < np.nanmax(heights)]
+        if inside:
+            inks = [self._ink_on(level) for level in inside]
+            lines = self.ax.contour(*at, heights, inside, colors=inks, linestyles="solid")
             lines.set_linewidth(points(0.6))
-            self._contours.append((lines, names))
-        return mesh
+            self._contours.append((lines, dict(zip(levels, names, strict=True))))
+        return image
 
     def finish(self) -> None:
-        """Label the contours, once the panel has its final size."""
+        """Label each contour where it has most room, once the panel has its final size."""
+        size, to_points = small_type(7.5), 72 / self.ax.figure.dpi
+        low, high = self.ax.bbox.get_points() * to_points
         for lines, names in self._contours:
-            lines.clabel(fmt=names, fontsize=small_type(7.5))
+            paths = [np.asarray(path.vertices) for path in lines.get_paths() if len(path)]
+            spots = [self.ax.transData.transform(path) * to_points for path in paths]
+            taken, chosen = np.full((1, 2), np.inf), []
+            needed = lettering.width("\n".join(names.values()), size) + size
+            for path, along in zip(paths, spots, strict=True):
+                inside = 2 * np.minimum(along - low, high - along).min(axis=1)
+                apart = np.linalg.norm(along[:, None] - taken, axis=2).min(axis=1)
+                room = np.minimum(inside, apart)
+                # Among the roomy places, the middle of the line is the least likely to be cut off.
+                best = np.flatnonzero(room >= min(room.max(), 2 * needed))
+                best = best[len(best) // 2]
+                if room[best] >= needed and np.ptp(along, axis=0).max() > needed:
+                    taken = np.vstack([taken, along[best]])
+                    chosen.append(path[best])
+            if chosen:
+                lines.clabel(fmt=names, fontsize=size, manual=chosen, inline_spacing=2)
 
     def _ink_on(self, level: float) -> str:
         red, green, blue, _ = self._colouring["cmap"](self._colouring["norm"](level))
@@ -195,20 +256,22 @@ class Relief(View):
     side = 61
     margin = 0.0
 
-    def frame(self, labels: tuple[str, str, str], scales: Sequence[Scale]) -> None:
+    def _set_axes(self, panel: Panel, equal: bool) -> None:
         ax, box = self.ax, self.box
         # The margin keeps apart the two tick labels that meet at the front corner.
         ground = [window.padded(0.05 * window.span) for window in (box.x, box.y)]
         ax.set(xlim=ground[0], ylim=ground[1], zlim=box.t, facecolor="none")
-        ax.set(xlabel=labels[0], ylabel=labels[1], zlabel=labels[2])
         ax.view_init(elev=24, azim=-128)
-        ax.set_box_aspect((1, 1, 0.8), zoom=0.97)
+        ax.set_box_aspect((*panel.ground, 0.8), zoom=0.97)
         ax.zaxis.set_rotate_label(False)
         ax.zaxis.label.set_rotation(90)
-        for axis, scale in zip((ax.xaxis, ax.yaxis, ax.zaxis), scales, strict=True):
+        for axis, scale in zip((ax.xaxis, ax.yaxis, ax.zaxis), box.scales, strict=True):
             ticks.set_ticks(axis, Ruler(scale))
             axis.set_pane_color((0.96, 0.965, 0.975, 1))
             axis.line.set(color=MUTED, linewidth=points(0.7))
+
+    def label(self, x: str, y: str, t: str) -> None:
+        self.ax.set(xlabel=x, ylabel=y, zlabel=t)
 
     def finish(self) -> None:
         """Stand the labels off from the box, now that they are folded and the ticks are chosen."""
@@ -234,7 +297,7 @@ class Relief(View):
         from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
         nodes = np.dstack(
-            [*np.meshgrid(grid.x, grid.y, indexing="ij"), grid.heights.clip(*self.box.t)]
+            [*np.meshgrid(grid.x, grid.y, indexing="ij"), grid.shown.clip(*self.box.t)]
         )
         corners = [nodes[:-1, :-1], nodes[1:, :-1], nodes[1:, 1:], nodes[:-1, 1:]]
         quads = np.stack(corners, axis=2).reshape(-1, 4, 3)

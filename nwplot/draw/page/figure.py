@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import BytesIO
-from typing import Any, Literal, get_args
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
@@ -12,13 +12,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
+from matplotlib.text import Annotation
 
 from nwplot import limits
 from nwplot.draw import record
-from nwplot.draw.options import DEFAULT_DPI, Look
+from nwplot.draw.options import DEFAULT_DPI, Format, Look
 from nwplot.draw.page import ticks
 from nwplot.draw.page.ticks import Ruler
-from nwplot.draw.style import FONT_SIZE, LEGIBLE, settings, themed
+from nwplot.draw.style import FONT_SIZE, INK, LEGIBLE, settings, themed
 from nwplot.errors import NwplotError
 from nwplot.scales import Scale
 
@@ -50,10 +51,13 @@ class Sheet(Figure):
         return png.getvalue()
 
 
-@dataclass
+@dataclass(eq=False)
 class Panel:
     ax: Axes
     bar: Colorbar | None = None
+    end_labels: list[Annotation] = field(default_factory=list)  # to the right of curves
+    spare: float = 0  # points to leave free on its right
+    ground: tuple[float, float] = (1, 1)  # in 3-D, the relative lengths of its level sides
 
 
 @contextmanager
@@ -82,8 +86,14 @@ def new_sheet(
         yield sheet
 
 
-def add_panel(sheet: Sheet, name: str, look: Look, **axes_options: Any) -> Panel:
+def add_panel(
+    sheet: Sheet, name: str, look: Look, gridded: bool = False, **axes_options: Any
+) -> Panel:
     ax = sheet.add_axes((0, 0, 1, 1), **axes_options)
+    if gridded:
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.set_axisbelow(True)
+        ax.grid(color=INK, alpha=0.08)  # see-through, as it lies on the heatmap
     ledger = record.ledger(ax)
     ledger.name = name
     if len(sheet.axes) == 1:
@@ -114,9 +124,6 @@ def add_colour_bar(
     ticks.set_ticks(panel.bar.ax.yaxis, Ruler(scale), most=5)
     record.ledger(panel.ax).options["colour bar"] = label
 
-
-Format = Literal["png", "svg", "pdf"]
-FORMATS: tuple[Format, ...] = get_args(Format)
 
 # What matplotlib adds unless told not to: the time, its version and its address.
 _LEFT_OUT = {

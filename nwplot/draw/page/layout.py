@@ -21,6 +21,7 @@ from nwplot.draw.page.figure import Panel, Sheet
 from nwplot.draw.style import points
 from nwplot.errors import NwplotError
 
+_LABEL_GAP = 3.0
 _EDGE, _GUTTER, _BAR_GAP, _BAR_WIDTH = 7.0, 10.0, 6.0, 9.0
 
 
@@ -28,7 +29,7 @@ def arrange(
     sheet: Sheet, panels: Sequence[Panel], columns: int, keys: list[legend.Key], look: Look
 ) -> None:
     """Fill the sheet with its title, `panels` row by row, and the legend."""
-    bottom = _place_legends(sheet, keys, look)
+    bottom = _place_legends(sheet, keys if look.legend else [], look)
     width, height = 72 * sheet.get_size_inches()
     top = height - _place_title(sheet, look.title)
     rows = -(-len(panels) // columns)
@@ -52,6 +53,24 @@ def arrange(
     for i, panel in enumerate(panels):
         corner = points(_EDGE) + lefts[i % columns], top - tops[i // columns] - down
         _place_panel(panel, np.array([*corner, across, down]), np.array([width, height] * 2))
+        _part_end_labels(panel)
+
+
+def _part_end_labels(panel: Panel) -> None:
+    """Move the labels at the curves' ends up and down, as little as keeps them apart."""
+    ax, labels = panel.ax, sorted(panel.end_labels, key=lambda label: label.xy[1])
+    if not labels:
+        return
+    to_points = 72 / ax.figure.dpi
+    wanted = ax.transData.transform([label.xy for label in labels])[:, 1] * to_points
+    stack = 1.05 * lettering.font_size(labels[0]) * np.arange(len(labels))
+    # With the stack taken off, the heights only have to be in order.
+    rising = np.maximum.accumulate(wanted - stack)
+    falling = np.minimum.accumulate((wanted - stack)[::-1])[::-1]
+    lowest, highest = ax.bbox.intervaly * to_points + (points(4), -stack[-1])
+    heights = ((rising + falling) / 2).clip(lowest, highest) + stack
+    for label, move in zip(labels, heights - wanted, strict=True):
+        label.xyann = points(_LABEL_GAP), move
 
 
 def lettered(panel: Panel) -> list[Text]:
@@ -61,10 +80,19 @@ def lettered(panel: Panel) -> list[Text]:
 
 def fit_lettering(panel: Panel, typed: dict[Text, str], width: float, height: float) -> None:
     """Fold the labels and thin the ticks of a panel of this size."""
+    width, height = _to_scale(panel, width, height)
     for text, room in _rooms(panel, width, height).items():
         text.set_text(lettering.folded(typed[text], lettering.font_size(text), room))
     for axis, (length, upright) in _axis_lengths(panel, width, height).items():
         ticks.thin(axis, length, upright)
+
+
+def _to_scale(panel: Panel, width: float, height: float) -> tuple[float, float]:
+    """As much of its room as a panel fills, which is less if its axes share one scale."""
+    if panel.ax.name == "3d" or panel.ax.get_aspect() == "auto":
+        return width, height
+    ratio = panel.ax.get_data_ratio()
+    return min(width, height / ratio), min(height, width * ratio)
 
 
 def _axis_lengths(panel: Panel, width: float, height: float) -> dict[Axis, tuple[float, bool]]:
@@ -73,7 +101,8 @@ def _axis_lengths(panel: Panel, width: float, height: float) -> dict[Axis, tuple
     lengths = {ax.xaxis: (width, False), ax.yaxis: (height, True)}
     if ax.name == "3d":
         height = min(width, height)
-        lengths = dict.fromkeys([ax.xaxis, ax.yaxis], (0.58 * height, False))
+        sides = 0.58 * height * np.array(panel.ground)
+        lengths = {ax.xaxis: (sides[0], False), ax.yaxis: (sides[1], False)}
         lengths[ax.zaxis] = 0.5 * height, True
     return lengths | ({panel.bar.ax.yaxis: (0.7 * height, True)} if panel.bar else {})
 
@@ -91,11 +120,11 @@ def _rooms(panel: Panel, width: float, height: float) -> dict[Text, float]:
 
 def _place_legends(sheet: Sheet, keys: list[legend.Key], look: Look) -> float:
     """Stack them at the foot and return their height. A sheet of no set size grows for them."""
-    edge = points(_EDGE)
+    edge, gap = points(_EDGE), points(3)
     width, height = 72 * sheet.get_size_inches()
     most = height * (0.3 if look.size else 1)
-    plans = [legend.plan(key, width - 2 * edge, most) for key in keys if key]
-    taken = sum(plan.height + edge for plan in plans)
+    plans = legend.plans(keys, width - 2 * edge, most)
+    taken = sum(plan.height + gap for plan in plans)
     if look.size is None:
         height += 7.2 * round(taken / 7.2)
         look.check_pixels((width / 72, height / 72))
@@ -104,7 +133,7 @@ def _place_legends(sheet: Sheet, keys: list[legend.Key], look: Look) -> float:
     for plan in plans:
         foot -= plan.height
         plan.draw(sheet, loc="lower center", bbox_to_anchor=(0.5, foot / height))
-        foot -= edge
+        foot -= gap
     return taken + edge
 
 
@@ -124,7 +153,8 @@ def _margins(panel: Panel) -> tuple[float, float, float, float]:
     """The room needed to the left of, to the right of, above and below a panel."""
     ax = panel.ax
     above = max(_padded_height(ax.title, mpl.rcParams["axes.titlepad"]), points(4))
-    bar = points(_BAR_GAP + _BAR_WIDTH) + _beside(panel.bar.ax.yaxis) if panel.bar else 0
+    bar = _end_labels_width(panel) + panel.spare
+    bar += points(_BAR_GAP + _BAR_WIDTH) + _beside(panel.bar.ax.yaxis) if panel.bar else 0
     if ax.name == "3d":
         return _margins_in_3d(ax, bar, above)
     below = _tick_reach(ax.xaxis, lettering.LINE_HEIGHT * ticks.label_size(ax.xaxis))
@@ -133,6 +163,11 @@ def _margins(panel: Panel) -> tuple[float, float, float, float]:
     below += max(_padded_height(ax.xaxis.label, ax.xaxis.labelpad), shared)
     overhang = ticks.widest_label(ax.xaxis) / 2 - points(_EDGE - 2)
     return max(_beside(ax.yaxis), overhang), max(bar, overhang, 0), above, below
+
+
+def _end_labels_width(panel: Panel) -> float:
+    widths = (lettering.width(t.get_text(), lettering.font_size(t)) for t in panel.end_labels)
+    return max(widths, default=0)
 
 
 def _margins_in_3d(ax: Any, bar: float, above: float) -> tuple[float, float, float, float]:
@@ -170,10 +205,12 @@ def _track(before: Floats, after: Floats, room: float) -> tuple[Floats, float]:
 
 
 def _place_panel(panel: Panel, box: Floats, sheet_box: Floats) -> None:
+    size = np.array(_to_scale(panel, *box[2:]))
+    box = np.concatenate([box[:2] + (box[2:] - size) / 2, size])
     panel.ax.set_position(tuple(box / sheet_box))
     if panel.bar:
         left, bottom, width, height = box
-        left, length = left + width + points(_BAR_GAP), height
+        left, length = left + width + _end_labels_width(panel) + points(_BAR_GAP), height
         if panel.ax.name == "3d":  # a square in the middle of its room, with ticks that stick out
             left += ticks.widest_label(panel.ax.xaxis) / 2 + points(4)
             length = 0.75 * min(width, height)
@@ -188,11 +225,14 @@ def settle_in(panel: Panel, keys: list[legend.Key], look: Look) -> Figure:
     assert figure is not None
     record.ledger(ax).options["style"] = look.style
     width, height = ax.bbox.width * 72 / figure.dpi, ax.bbox.height * 72 / figure.dpi
-    plan = legend.plan(keys[0] | keys[1], width, 0.3 * height)
-    gap = points(4)
-    above = offset_copy(ax.transAxes, figure, y=gap, units="points")
-    plan.draw(ax, loc="lower center", bbox_to_anchor=(0.5, 1), bbox_transform=above)
-    taken = plan.height + gap
+    gap, taken = points(4), 0.0
+    if look.legend and any(keys):
+        plan = legend.plan(
+            {label: mark for key in keys for label, mark in key.items()}, width, 0.3 * height
+        )
+        above = offset_copy(ax.transAxes, figure, y=gap, units="points")
+        plan.draw(ax, loc="lower center", bbox_to_anchor=(0.5, 1), bbox_transform=above)
+        taken = plan.height + gap
     ax.set_title(ax.get_title() if look.title is None else look.title, pad=taken + gap, y=1)
     texts = lettered(panel)
     lettering.make_literal(texts)
@@ -200,6 +240,7 @@ def settle_in(panel: Panel, keys: list[legend.Key], look: Look) -> Figure:
     # A layout engine makes this room by itself.
     if figure.get_layout_engine() is None:
         _shrink(panel, 1 - (taken + lettering.height(ax.title)) / height)
+    _part_end_labels(panel)
     return figure
 
 

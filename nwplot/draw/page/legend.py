@@ -15,7 +15,7 @@ from nwplot.draw.style import small_type
 Key = dict[str, Artist]  # the sample that stands beside each label
 
 # In font sizes.
-_HANDLE, _HANDLE_GAP, _COLUMN_GAP, _ROW_GAP = 2.2, 0.6, 1.6, 0.35
+_HANDLE, _HANDLE_GAP, _COLUMN_GAP, _ROW_GAP = 1.8, 0.5, 1.3, 0.3
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ class Plan:
             for column in self._split()
         )
 
+    @property
+    def is_one_line(self) -> bool:
+        return self.columns == len(self.labels) and "\n" not in "".join(self.labels)
+
     def _split(self) -> list[list[str]]:
         """matplotlib fills column by column, the longer ones first."""
         rows, longer = divmod(len(self.labels), self.columns)
@@ -63,6 +67,17 @@ class Plan:
         )
         lettering.make_literal(legend.get_texts())
         return legend
+
+
+def plans(keys: list[Key], width: float, height: float) -> list[Plan]:
+    """A legend for each key, but one for neighbours that fit on one row together."""
+    joined: list[Key] = []
+    for key in filter(None, keys):
+        if joined and plan(both := joined[-1] | key, width, math.inf).is_one_line:
+            joined[-1] = both
+        else:
+            joined.append(key)
+    return [plan(key, width, height) for key in joined]
 
 
 def plan(key: Key, width: float, height: float) -> Plan:

@@ -31,7 +31,7 @@ class Ruler:
         """In the units that matplotlib itself would use, so that users can draw on top."""
         epoch: Any = date2num  # it has no type hints
         shift = epoch(np.datetime64(0, "D")) if isinstance(scale, TimeScale) else 0.0
-        return cls(scale, getattr(scale, "logarithmic", False), float(shift))
+        return cls(scale, scale.logarithmic, float(shift))
 
     def place(self, coordinates: ArrayLike) -> Floats:
         values: Floats = np.asarray(coordinates, dtype=float)
