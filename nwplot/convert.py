@@ -17,7 +17,7 @@ from nwplot.scales import DurationScale, Scale, TimeScale
 
 def as_column(values: Any, name: str, date_format: str | None = None) -> Column:
     """A copy of numbers, dates or durations."""
-    zone = zone_of(values)
+    zone = _zone_of(values)
     array = as_array(values, name)
     try:
         if array.dtype.kind in "OUT":
@@ -104,13 +104,15 @@ def is_missing(value: Any) -> bool:
         return True
 
 
-def zone_of(values: Any) -> tzinfo | None:
+def zone_named(name: str) -> tzinfo | None:
+    return datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
+
+
+def _zone_of(values: Any) -> tzinfo | None:
     """The time zone of a pandas, Polars or Arrow column."""
     dtype = getattr(values, "dtype", getattr(values, "type", None))
     zone = getattr(dtype, "tz", None) or getattr(dtype, "time_zone", None)
-    if not isinstance(zone, str):
-        return zone
-    return datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else ZoneInfo(zone)
+    return zone_named(zone) if isinstance(zone, str) else zone
 
 
 def _is_number(value: Any) -> bool:

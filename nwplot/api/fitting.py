@@ -1,13 +1,13 @@
 """The public `fit`."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from difflib import get_close_matches
 from inspect import signature
 from typing import Any, overload
 
 from nwplot import limits
-from nwplot.api.memory import column_names, gather
+from nwplot.api.memory import gather
 from nwplot.api.prepare import Preparation, prepare
 from nwplot.columns import Column, Observations
 from nwplot.errors import NwplotError, OptionError, no_effect, spelled
@@ -86,8 +86,21 @@ def fit(  # type: ignore[misc]
         lines=lines,
         sheet=sheet,
     )
-    samples = prepare(_observe(data, x, roles, predictors, dialect), preparation)
-    pool = Pool(list(samples.values()), bounds, () if breaks is None else breaks)
+    breaks = () if breaks is None else breaks
+    if isinstance(data, str | os.PathLike):
+        observations = _read(os.fsdecode(data), x, roles, predictors, dialect)
+    elif isinstance(data, Sample):
+        observations = _built_in(data, [*_given(x=x), *roles, *dialect])
+    else:
+        _check_for_python(x, roles, dialect)
+        if _is_lazy(data):
+            from nwplot.api.lazy.reduce import Reduction
+
+            observations = Reduction(data, x, roles, preparation).observations(breaks, sigma)
+        else:
+            observations = gather(x, roles, data, date_format)
+    samples = prepare(observations, preparation)
+    pool = Pool(list(samples.values()), bounds, breaks)
     fits = {
         label: Fit(each, sigma, sigma_t, degree, smooth, pool) for label, each in samples.items()
     }
@@ -106,23 +119,27 @@ def _refuse_unknown(unknown: dict[str, Any]) -> None:
         raise NwplotError(f"fit has no keyword {name!r}; {remedy}")
 
 
-def _observe(
-    data: Any, x: Any, roles: dict[str, Any], predictors: int | None, dialect: dict[str, Any]
-) -> Observations:
-    if isinstance(data, str | os.PathLike):
-        return _read(os.fsdecode(data), x, roles, predictors, dialect)
-    if isinstance(data, Sample):
-        for name in (*_given(x=x), *roles, *dialect):
-            raise no_effect(name, "on the built-in data; name a file, or - for standard input")
-        xs = map(Column, data.x_names, data.x.T)
-        return Observations(tuple(xs), Column(data.t_name, data.t), source="the built-in data")
-    for name in dialect.keys() - {"date_format"}:
-        raise no_effect(name, "unless data is a file")
-    if data is not None and column_names(data) is None:
-        raise OptionError("data", f"must be a data frame or a path, not a {type(data).__name__}")
+def _built_in(sample: Sample, given: list[str]) -> Observations:
+    if given:
+        raise no_effect(given[0], "on the built-in data; name a file, or - for standard input")
+    xs = map(Column, sample.x_names, sample.x.T)
+    return Observations(tuple(xs), Column(sample.t_name, sample.t), source="the built-in data")
+
+
+def _check_for_python(x: Any, roles: dict[str, Any], dialect: dict[str, Any]) -> None:
+    for name in dialect:
+        if name != "date_format":
+            raise no_effect(name, "unless data is a file")
     if x is None or "t" not in roles:
         raise NwplotError('fit needs x and t, as in fit(x, t) or fit("age", "height", data=frame)')
-    return gather(x, roles, data, dialect.get("date_format"))
+
+
+def _is_lazy(data: Any) -> bool:
+    if data is None or isinstance(data, Mapping):
+        return False
+    import narwhals.stable.v2 as nw
+
+    return isinstance(nw.from_native(data, pass_through=True), nw.LazyFrame)
 
 
 def _read(

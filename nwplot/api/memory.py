@@ -18,6 +18,8 @@ def gather(
     x: Any, others: dict[str, Any], frame: Any = None, date_format: str | None = None
 ) -> Observations:
     """`others` has t and any of weights, counts and group. With a frame, each may name a column."""
+    if frame is not None and column_names(frame) is None:
+        raise OptionError("data", f"must be a data frame or a path, not {type(frame).__name__}")
     predictors = _predictors(x, frame)
     named = [*predictors, *(_one(role, values, frame) for role, values in others.items())]
     named = _aligned(named, getattr(frame, "index", None))

@@ -40,7 +40,7 @@ class Preparation:
 
 def prepare(raw: Observations, options: Preparation) -> dict[Hashable, Sample]:
     """A sample for each group's label, in order; without groups, one for the label None."""
-    labels = _wanted_labels(raw, options.groups)
+    labels = {} if raw.group is None else wanted_labels(raw.group, options.groups)
     if raw.group is not None and options.groups is not None:
         raw = _only(raw, np.isin(raw.group.values, list(labels)))
     raw = _usable_rows(raw)
@@ -205,19 +205,17 @@ def _response(raw: Observations, event: Hashable | None) -> tuple[Floats, tuple[
     return np.isin(t, events).astype(float), (other, labels[events[0]] if events else "yes")
 
 
-def _wanted_labels(raw: Observations, groups: Sequence[Hashable] | None) -> dict[int, Hashable]:
+def wanted_labels(column: Column, groups: Sequence[Hashable] | None) -> dict[int, Hashable]:
     """The groups' labels by their codes, in the order of the output."""
-    if raw.group is None:
-        return {}
-    pairs = list(enumerate(raw.group.labels or ()))
+    pairs = list(enumerate(column.labels or ()))
     if groups is None:
-        subject = f"the number of values in column {raw.group.name!r}"
+        subject = f"the number of values in column {column.name!r}"
         limits.GROUPS.check(len(pairs), f"{subject}, of which {spelled('groups')} can pick some,")
-    labels = dict(pairs if raw.group.is_ordered else sorted(pairs, key=lambda p: label_order(p[1])))
+    labels = dict(pairs if column.is_ordered else sorted(pairs, key=lambda p: label_order(p[1])))
     if groups is None:
         return labels
     limits.GROUPS.check(len(groups), f"{spelled('groups')}, with {len(groups)} labels,")
-    codes = [find_label(group, labels, "groups", raw.group.name) for group in groups]
+    codes = [find_label(group, labels, "groups", column.name) for group in groups]
     if len(set(codes)) < len(codes) or not codes:
         raise OptionError("groups", "must name at least one group, and each only once")
     return {code: labels[code] for code in codes}

@@ -12,9 +12,9 @@ from nwplot.scales.duration import MeasuredInDays, parse_duration
 from nwplot.scales.plain import Printer, Scale, Ticks, whole_values
 from nwplot.scales.time import TimeScale
 
-_YEAR = 365.25
-_CALENDAR_PERIODS = {"day": 1.0, "week": 7.0, "year": _YEAR}
-_A_MONDAY = 4  # 1970-01-05
+YEAR = 365.25
+_CALENDAR_PERIODS = {"day": 1.0, "week": 7.0, "year": YEAR}
+A_MONDAY = 4  # 1970-01-05
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTH_STARTS = np.cumsum([0, 31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30])
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -22,7 +22,7 @@ _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _NAMES = {
     1.0: ([f"{hour:02}:00" for hour in range(24)], np.arange(24) / 24, (1, 2, 3, 6, 12)),
     7.0: (_WEEKDAYS, np.arange(7.0), (1, 2, 3)),
-    _YEAR: (_MONTHS, _MONTH_STARTS, (1, 2, 3, 6)),
+    YEAR: (_MONTHS, _MONTH_STARTS, (1, 2, 3, 6)),
 }
 
 
@@ -82,8 +82,8 @@ class CalendarCycle(MeasuredInDays):
 
     def _cycle_around(self, local: Floats) -> tuple[Floats, Floats]:
         """When each time's cycle starts, and how many days it has."""
-        if self.length != _YEAR:
-            start = local - (local - _A_MONDAY) % self.length
+        if self.length != YEAR:
+            start = local - (local - A_MONDAY) % self.length
             return start, np.full(len(local), self.length)
         year = np.floor(np.nan_to_num(local)).astype(np.int64).astype("M8[D]").astype("M8[Y]")
         start = to_days(year)
@@ -106,7 +106,7 @@ class CalendarCycle(MeasuredInDays):
         return self.dates.grid(first, last, steps)
 
     def label(self, name: str) -> str:
-        folded = {1.0: "time of day", 7.0: "day of the week", _YEAR: "time of year"}
+        folded = {1.0: "time of day", 7.0: "day of the week", YEAR: "time of year"}
         default = f"days into a cycle of {self.format_width(self.length)}"
         return self.dates.label(f"{name}: {folded.get(self.length, default)}")
 

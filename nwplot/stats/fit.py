@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from statistics import NormalDist
 
@@ -185,6 +186,13 @@ class Fit:
         """The same data, scales and degree at another bandwidth."""
         smooth = self._options.smooth if ModelOptions(sigma).rule == ADAPTIVE else 1
         return Fit(self._sample, sigma, sigma_t, self._options.degree, smooth, self._pool)
+
+    def labelled(self, label: str) -> "Fit":
+        """The same fit, under this name in a legend."""
+        same = copy(self)
+        same._sample = replace(self._sample, group=label)
+        vars(same).pop("transformed", None)
+        return same
 
     # The curve
 

@@ -1,0 +1,81 @@
+"""A lazy frame's columns as expressions in which a row's neighbours are those of the model."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import narwhals.stable.v2 as nw
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.convert import zone_named
+from nwplot.errors import NwplotError
+from nwplot.scales import CalendarCycle, DurationScale, LogScale, Scale, TimeScale
+from nwplot.scales.cyclic import A_MONDAY, YEAR, cyclic_scale
+
+
+class Axis(NamedTuple):
+    coordinate: nw.Expr
+    scale: Scale  # of the column as it is stored
+    forward: Callable[[Floats], Floats] = Scale().forward  # from its values to coordinates
+    inverse: Callable[[Floats], Floats] = Scale().inverse
+
+
+def axis_of(name: str, dtype: Any) -> Axis:
+    column = nw.col(name)
+    if dtype in (nw.Date, nw.Datetime):
+        zone = getattr(dtype, "time_zone", None)
+        scale = TimeScale(zone_named(zone) if zone else None)
+        return Axis(_local_days(column, dtype), scale, scale.to_local, scale.from_local)
+    if dtype == nw.Duration:
+        return Axis(column.dt.total_microseconds().cast(nw.Float64) / 864e8, DurationScale())
+    if not (dtype.is_numeric() or dtype == nw.Boolean):
+        raise NwplotError(f"{name} must hold numbers or dates, but is of type {dtype}; cast it")
+    return Axis(column.cast(nw.Float64), Scale())
+
+
+def logarithmic(axis: Axis, ends: Floats) -> Axis:
+    scale = LogScale()
+
+    def inverse(coordinates: Floats) -> Floats:
+        return np.clip(scale.inverse(coordinates), *ends)  # which rounding could pass
+
+    return Axis(axis.coordinate.log(10), axis.scale, scale.forward, inverse)
+
+
+def folded(axis: Axis, name: str, dtype: Any, period: Any, ends: Floats) -> tuple[Axis, Floats]:
+    """The axis, and the ends of its cycle."""
+    scale = cyclic_scale(period, axis.scale, name, axis.inverse(ends))
+    assert scale.cycle is not None
+    start, length = scale.cycle[0], scale.cycle[1] - scale.cycle[0]
+    is_calendar = isinstance(scale, CalendarCycle)
+    if is_calendar and length == YEAR:
+        year = nw.col(name).dt.year().cast(nw.Float64)
+        days = _days_before(year + 1) - _days_before(year)
+        phase = _days_into_year(nw.col(name), dtype) * YEAR / days
+    else:
+        turns = (axis.coordinate - (A_MONDAY if is_calendar else start)) / length
+        phase = (turns - turns.floor()) * length + start
+    return Axis(phase, axis.scale, scale.forward, scale.inverse), np.array(scale.cycle)
+
+
+def _local_days(column: nw.Expr, dtype: Any) -> nw.Expr:
+    """From the calendar's fields, which every engine has."""
+    return _days_before(column.dt.year().cast(nw.Float64)) + _days_into_year(column, dtype)
+
+
+def _days_before(year: nw.Expr) -> nw.Expr:
+    leap_days = [((year - 1) / every).floor() - 1969 // every for every in (4, 100, 400)]
+    return (year - 1970) * 365 + leap_days[0] - leap_days[1] + leap_days[2]
+
+
+def _days_into_year(column: nw.Expr, dtype: Any) -> nw.Expr:
+    days = column.dt.ordinal_day().cast(nw.Float64) - 1
+    if dtype == nw.Datetime:
+        for field, a_day in {
+            "hour": 24,
+            "minute": 1440,
+            "second": 864e2,
+            "microsecond": 864e8,
+        }.items():
+            days = days + getattr(column.dt, field)().cast(nw.Float64) / a_day
+    return days

@@ -1,0 +1,183 @@
+"""From a lazy frame to the observations that stand for its rows."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+
+from nwplot import limits
+from nwplot.api.lazy.axes import Axis, axis_of, folded, logarithmic
+from nwplot.api.lazy.cells import Table, reduced
+from nwplot.api.lazy.ruler import fetch, ruler_for
+from nwplot.api.memory import find_name, gather
+from nwplot.api.prepare import Preparation, wanted_labels
+from nwplot.arrays import Floats
+from nwplot.columns import Column, Observations
+from nwplot.convert import as_labels
+from nwplot.errors import OptionError
+from nwplot.progress import log
+from nwplot.stats.options import read_breaks
+
+Frame = nw.LazyFrame[Any]
+
+FEW_ROWS = 100_000  # no table of cells would be smaller
+# By the number of predictors.
+_X_CELLS = {1: 4096, 2: 160, 3: 40}
+_T_CELLS = {1: 128, 2: 16, 3: 8}
+
+
+def _widest_cell(sigma: Any, axis: Axis) -> float:
+    """A kernel of known width needs narrow cells even where the rows are sparse."""
+    try:
+        return axis.scale.parse_width(np.ravel(np.array(sigma, object))[0]) / 32
+    except (TypeError, ValueError):
+        return math.inf
+
+
+class Reduction:
+    """Columns go by their roles: x0, x1, …, t, weights, counts and group."""
+
+    def __init__(self, data: Any, x: Any, roles: dict[str, Any], options: Preparation) -> None:
+        frame: Frame = nw.from_native(data)
+        predictors = list(x) if isinstance(x, list | tuple) else [x]
+        self._x = [f"x{axis}" for axis in range(len(predictors))]
+        wanted = dict(zip(self._x, predictors, strict=True)) | roles
+        if len(predictors) not in _X_CELLS or not all(isinstance(n, str) for n in wanted.values()):
+            raise OptionError("data", "is lazy, so give columns by name, and at most three as x")
+        schema, self._options = frame.collect_schema(), options
+        self._names = {
+            role: find_name(name, schema.names(), role.rstrip("012"))
+            for role, name in wanted.items()
+        }
+        self._dtypes = {role: schema[name] for role, name in self._names.items()}
+        self._frame = frame.select(list(dict.fromkeys(self._names.values())))
+        labelled = ["group"] if self._dtypes["t"].is_numeric() else ["group", "t"]
+        self._axes = {
+            role: axis_of(name, self._dtypes[role])
+            for role, name in self._names.items()
+            if role not in labelled
+        }
+        self._logged = [*(self._x if options.logx else ()), *(["t"] if options.logt else ())]
+
+    def observations(self, breaks: Any, sigma: Any) -> Observations:
+        frame, groups = self._wanted_groups()
+        usable, faulty = self._conditions()
+        totals = fetch(
+            frame.with_columns(nwplot_faulty=usable & faulty, nwplot_usable=usable).select(
+                rows=nw.len(),
+                usable=nw.col("nwplot_usable").cast(nw.Int64).sum(),
+                faulty=nw.col("nwplot_faulty").cast(nw.Int64).sum(),
+            )
+        )
+        rows, used, faults = (int(totals[name][0] or 0) for name in ("rows", "usable", "faulty"))
+        if faults:  # such a row is refused in the same words as one in memory
+            return self._as_they_are(frame.filter(usable & faulty).head(1))
+        if rows <= FEW_ROWS or not used:
+            return self._as_they_are(frame.head(FEW_ROWS))
+        if used < rows:
+            log.warning(
+                "dropped %d of %d rows with a missing value or no weight", rows - used, rows
+            )
+            frame = frame.filter(usable)
+        if "t" not in self._axes and len(self._labels(frame, "t")) > limits.GROUPS.most:
+            return self._as_they_are(frame.unique(self._names["t"]).head(99))
+        return self._reduced(frame, groups, breaks, sigma)
+
+    def _as_they_are(self, frame: Frame) -> Observations:
+        names = self._names
+        roles = {role: name for role, name in names.items() if role not in self._x}
+        found = gather([names[role] for role in self._x], roles, frame.collect().to_native())
+        return replace(found, place=lambda _row: "a row of the data")
+
+    def _labels(self, frame: Frame, role: str) -> list[Any]:
+        column = frame.select(self._names[role]).drop_nulls().unique()
+        return list(column.head(limits.LAZY_LABELS.most + 1).collect()[self._names[role]])
+
+    def _wanted_groups(self) -> tuple[Frame, int]:
+        if "group" not in self._names:
+            return self._frame, 1
+        name, labels = self._names["group"], self._labels(self._frame, "group")
+        limits.LAZY_LABELS.check(len(labels), f"the number of values in column {name!r}")
+        wanted = list(wanted_labels(as_labels(labels, name), self._options.groups).values())
+        if self._options.groups is None:
+            return self._frame, len(wanted)
+        return self._frame.filter(nw.col(name).is_in(wanted)), len(wanted)
+
+    def _conditions(self) -> tuple[nw.Expr, nw.Expr]:
+        """Which rows count, and which hold a value that is refused."""
+        usable, faulty = [~nw.col(name).is_null() for name in self._names.values()], []
+        for role, axis in self._axes.items():
+            values = axis.coordinate
+            if self._dtypes[role].is_float():
+                usable.append(~values.is_nan())
+            faulty.append(~values.is_finite())
+            if role in self._logged:
+                faulty.append(~values.is_null() if axis.scale.is_calendar else values <= 0)
+            if role in ("weights", "counts"):
+                usable.append(values != 0)
+                faulty.append(values < 0)
+            if role == "counts":
+                faulty.append(values != values.floor())
+        return (
+            nw.all_horizontal(*usable, ignore_nulls=True),
+            nw.any_horizontal(*faulty, ignore_nulls=True),
+        )
+
+    def _reduced(self, frame: Frame, groups: int, breaks: Any, sigma: Any) -> Observations:
+        axes, ends = self._on_scales(frame)
+        labelled = {role: nw.col(name) for role, name in self._names.items() if role not in axes}
+        frame = frame.select(**{role: axis.coordinate for role, axis in axes.items()}, **labelled)
+        p, first = len(self._x), axes["x0"]
+        budget = dict.fromkeys(self._x, _X_CELLS[p])
+        if "t" in axes:
+            budget["t"] = max(_T_CELLS[p] // (groups * (4 if "weights" in axes else 1)), 8)
+        cells = {}
+        for role, count in budget.items():
+            (low, high), values = ends[role].tolist(), nw.col(role)
+            # The extremes have cells of their own, so that the range and any bounds stay exact.
+            cuts = [values > low, values >= high]
+            if role == "x0":
+                places = first.forward(read_breaks(breaks, first.scale)).tolist()
+                cuts += [values >= place for place in places]
+            widest = _widest_cell(sigma, first) if role == "x0" and p == 1 else math.inf
+            ruler = ruler_for(frame, role, low, high, count, widest)
+            if ruler.widest > 4 * widest:
+                log.warning("sigma is too small for the table to which a lazy frame is reduced")
+            cell = ruler.cell(values)
+            cells[role] = sum((cut.cast(nw.Float64) for cut in cuts), cell)
+        if "weights" in axes:  # rows of unlike weight say less than their average would
+            cells["weights"] = nw.col("weights").log(4).floor()
+        return self._observations(reduced(frame, self._x, cells), axes)
+
+    def _on_scales(self, frame: Frame) -> tuple[dict[str, Axis], dict[str, Floats]]:
+        """The axes after logarithms and folding, and the range of each."""
+        axes = dict(self._axes)
+        found = fetch(
+            frame.select(**{role: axis.coordinate for role, axis in axes.items()}).select(
+                **{f"{role}_low": nw.col(role).min() for role in axes},
+                **{f"{role}_high": nw.col(role).max() for role in axes},
+            )
+        )
+        ends = {role: np.r_[found[f"{role}_low"], found[f"{role}_high"]] for role in axes}
+        for role in axes.keys() & self._logged:
+            axes[role], ends[role] = logarithmic(axes[role], ends[role]), np.log10(ends[role])
+        if (period := self._options.period) is not None:
+            name, dtype = self._names["x0"], self._dtypes["x0"]
+            axes["x0"], ends["x0"] = folded(axes["x0"], name, dtype, period, ends["x0"])
+        return axes, ends
+
+    def _observations(self, rows: Table, axes: dict[str, Axis]) -> Observations:
+        columns = {"counts": Column("counts", rows["counts"])}
+        for role, name in self._names.items():
+            if role in axes:
+                columns[role] = Column(name, axes[role].inverse(rows[role]), axes[role].scale)
+            else:
+                columns[role] = as_labels(rows[role], name)
+        if self._dtypes["t"].is_integer():
+            columns["t"] = replace(columns["t"], values=np.rint(columns["t"].values))
+        x = tuple(columns[role] for role in self._x)
+        return Observations(
+            x, columns["t"], columns.get("weights"), columns["counts"], columns.get("group")
+        )
