@@ -15,6 +15,7 @@ from nwplot.stats.fit import Fit
 
 MEAN = "E[t|x]"
 DENSITY = "p(t|x)"
+_SHORT_LIST = 3
 _DEGREES = {1: ", local linear", 2: ", local quadratic"}
 
 
@@ -89,6 +90,8 @@ def group_title(sample: Sample) -> str:
 
 def width(value: float, scale: Scale) -> str:
     """With its unit, if the scale has one."""
+    if scale.logarithmic:
+        return f"{number(value)} decades"
     with_unit = scale.format_width(value)
     return number(value) if with_unit == Scale().format_width(value) else with_unit
 
@@ -117,9 +120,6 @@ def bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
 def _isotropic_on_page(fit: Fit) -> bool:
     x_span, t_span = np.ptp(fit.sample.x_limits[0]), np.ptp(fit.sample.t_limits)
     return bool(x_span) and math.isclose(fit.sigma_t * x_span, fit.sigmas[0] * t_span)
-
-
-_SHORT_LIST = 6
 
 
 def pens_for(

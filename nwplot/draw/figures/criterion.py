@@ -48,7 +48,7 @@ class Decades(Scale):
             values = np.append(np.divide(_ROUND_SECONDS, 86_400), values[values >= 1])
         places = within(np.log10(values), low, high) or [(low + high) / 2]
         places = places[:: math.ceil(len(places) / (most + 1))]
-        return Ticks(places, [labels.width(10**place, self.of) for place in places])
+        return Ticks(places, [labels.width(10**place, self.of).split()[0] for place in places])
 
 
 def criterion_figure(fits: Sequence[Fit], **look: Any) -> Figure:

@@ -85,11 +85,12 @@ class Strokes:
         self.played_down: set[str] = set()  # the ways in which that shows: "thin", "faded"
         # Many curves, or one that swings up and down many times, get finer lines so as not to blot.
         swings = np.nansum(np.abs(np.diff(curves.mean.clip(*frame.t)))) / frame.t.span
-        weight = np.interp(max(swings, crowd / 2), [4, 12], [1, 0.5])
+        weight = min(
+            np.interp(swings, [4, 12], [1, 0.5]), np.interp(crowd, [2, 5, 20], [1, 0.75, 0.5])
+        )
         # So do curves on a narrow ridge of density, which they would hide.
-        widths = np.diff(curves.band).ravel() / frame.t.span
-        on_ridge = layers.density and np.mean(widths < 0.05) > 0.4 if widths.size else False
-        self._weight = float(min(weight, 0.45) if on_ridge else weight)
+        on_ridge = layers.textbook and layers.density and curves.fit.sigma_t < frame.t.span / 120
+        self._weight = float(min(weight, 0.35) if on_ridge else weight)
         self._cased = style.cased and layers.density and not on_ridge
 
     def mean(self, label: str) -> Key:
@@ -105,10 +106,10 @@ class Strokes:
             return {}
         colour = self._pen.mean if kind.of_mean else self._pen.band
         shaded = kind.of_mean or not self._layers.density
-        width, alpha = (0.5, 0.55) if shaded else (0.8, 1)
+        width, alpha = (0.5, 0.55 * min(1, 2.5 / crowd)) if shaded else (0.8, 1)
         # Two deviations out, a map that starts from white is too pale to hide the band.
         cased = self._cased and not shaded and self._style.cmap(0.0) != (1, 1, 1, 1)
-        edge = line_look(colour, width * max(self._weight, 0.6), cased, alpha=alpha)
+        edge = line_look(colour, width * max(self._weight, 0.5), cased, alpha=alpha)
         self._draw("band's lower edge", band[:, 0], edge)
         self._draw("band's upper edge", band[:, 1], edge)
         if not shaded:

@@ -28,7 +28,7 @@ _ON_TOP = 6
 _LARGEST_MARKER = 26  # points across
 _BINS = (520, 320)
 _BLOCK = 1 << 16  # rows at a time, so that temporaries stay in the cache
-_SPIKES, _TALLEST_SPIKE = 120, 0.13
+_SPIKES = 120
 _NUDGE = 1e-6  # of a cell: values that lie on its edge stay together, whatever their last bits
 
 
@@ -126,10 +126,11 @@ def draw_outcomes(ax: Axes, clouds: dict[Sample, Pen], frame: Frame) -> Key:
     # Groups stack, so that none hides another.
     total = np.sum([counts for counts, _ in tallies.values()], axis=0)
     filled = total[total > 0] if np.any(total) else np.ones(1)
-    unit, reached = min(_TALLEST_SPIKE / filled.max(), 0.025 / filled.min()), np.zeros((_SPIKES, 2))
+    unit = float(np.min([0.025, 0.09, 0.3] / np.quantile(filled, [0, 0.9, 1])))
+    reached, width = np.zeros((_SPIKES, 2)), 3.0 if len(filled) < 60 else 2.0
     for sample, (counts, places) in tallies.items():
         pen = clouds[sample]
-        look = line_look(pen.point, 1.6, alpha=0.55, zorder=3)
+        look = line_look(pen.point, width, alpha=0.45, zorder=3)
         for event, outcome in enumerate(sample.outcomes or ()):
             some = counts[:, event] > 0
             depths = reached[some, event, None] + unit * counts[some, event, None] * [0, 1, np.nan]

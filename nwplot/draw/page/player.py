@@ -90,7 +90,9 @@ class Player:
         stops = (0, self.best, len(images) - 1)
         waits = [_PAUSE_MS if number in stops else _STEP_MS for number in range(len(images))]
         file = BytesIO()
-        first.save(file, "gif", save_all=True, append_images=rest, duration=waits, loop=0, optimize=False)
+        first.save(
+            file, "gif", save_all=True, append_images=rest, duration=waits, loop=0, optimize=False
+        )
         return file.getvalue()
 
     def _repr_html_(self) -> str:
