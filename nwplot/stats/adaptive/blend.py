@@ -1,0 +1,126 @@
+"""What the blend along one predictor and that over several have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.stats.adaptive.ladder import Ladder
+from nwplot.stats.adaptive.risk import Cells
+from nwplot.stats.adaptive.warp import Warp
+from nwplot.stats.local import Smoother
+from nwplot.stats.sums.cloud import Cloud, Columns
+
+# Risks that a candidate starts with, over the whole range.
+_CURVATURE_RISK = 1.25  # for degree 2
+WARP_RISK = 1.0
+_UNLIKE_RISK = 10.0  # for a width that is e times the other groups', or more
+
+
+@dataclass(frozen=True)
+class Settings:
+    degree: int | None = None
+    smooth: float = 1.0
+    # The width, as (M, p), that the groups of one figure have on average.
+    usual_width: Callable[[Columns], Floats] | None = None
+
+
+class Local(NamedTuple):
+    """The blend at some points."""
+
+    mean: Floats
+    width: Floats  # the first predictor's, in the warped coordinates
+    influence: Floats  # the mean's share in a cell of unit weight at the point
+
+
+class Blend(ABC):
+    """m(x) = Σ w(x) m_c(x) over the candidates c of a ladder."""
+
+    cells: Cells  # those that the weights were chosen on
+    warp: Warp
+    ladder: Ladder
+    risk: float
+
+    @abstractmethod
+    def local(self, at: Columns) -> Local: ...
+
+    @abstractmethod
+    def mean(self, at: Columns) -> Floats: ...
+
+    @abstractmethod
+    def standard_error(self, at: Columns) -> Floats: ...
+
+    @abstractmethod
+    def kernel(self, at: Columns) -> Floats:
+        """(M, the ladder's points)."""
+
+    def sigma_at(self, at: Columns) -> Floats:
+        shape = self.ladder.widths[0] / self.ladder.widths[0, 0]
+        return self.local(at).width[:, None] * shape * self.warp.stretch(at)
+
+    def support(self, at: Columns, rows: Floats | None) -> Floats:
+        """Σ rows · Gaussian at the local width, between its values at the two nearest rungs."""
+        cloud, widths = replace(self.ladder.cloud, weights=rows), self.ladder.widths
+        rung = 2 * np.log2(widths[0, 0] / self.local(at).width)
+        log_support, warped = np.zeros(len(rung)), self.warp(at)
+        for number, sigma in enumerate(widths):
+            share = 1 - np.abs(rung - number)
+            if (near := share > 0).any():
+                some = tuple(u[near] for u in warped)
+                log_support[near] += share[near] * Smoother(cloud, sigma, 0).log_support(some)
+        return np.exp(np.maximum(log_support, -700))
+
+    def freedom(self, at: Columns) -> Floats:
+        """The degrees of freedom of the noise's variance; NaN if nothing is known of it."""
+        return np.full(len(at[0]), np.median(self.cells.noise.freedom) or np.nan)
+
+    @cached_property
+    def _warped(self) -> Cloud:
+        return replace(self.cells.cloud, x=self.warp(self.cells.cloud.x))
+
+    def _risks(
+        self, ladder: Ladder, values: Floats, influences: Floats, settings: Settings
+    ) -> Floats:
+        """The cells' risks, with each candidate's starting risk spread over them."""
+        x = self.cells.cloud.x
+        start = np.zeros(values.shape) + _CURVATURE_RISK * np.equal(ladder.degrees, 2)[:, None]
+        if settings.usual_width is not None:
+            usual = (settings.usual_width(x) / self.warp.stretch(x))[:, None, None]
+            unlike = np.log(ladder.widths / usual).mean(axis=-1) ** 2
+            start += _UNLIKE_RISK * np.minimum(unlike, 1)
+        return self.cells.risks(values, influences) + start / len(values)
+
+    def _variance(self, at: Columns, weights: Floats, values: Floats, influences: Floats) -> Floats:
+        """The blend's squared standard error at warped points, from its candidates there."""
+        cells = self.cells
+        # A candidate's variance is about its influence times the local mean of weight × variance.
+        units = replace(self._warped, t=cells.merged.weight * cells.variance)
+        unit = Ladder(units, self.ladder.widths, 0).fits(at)[0]
+        per_cell = np.interp(at[0], np.sort(units.x[0]), cells.merged.weight / cells.merged.count)
+        inflation = cells.noise.serial.inflation(
+            1 / (per_cell[:, None, None] * influences).clip(1e-12, 1)
+        )
+        mean = (weights * values).sum(axis=(1, 2), keepdims=True)
+        self.parts = (weights, values, influences * unit * inflation)
+        return np.asarray(
+            (weights * (influences * unit * inflation + (values - mean) ** 2)).sum(axis=(1, 2))
+        )
+
+
+def between_steps(
+    weights: Floats, steps: Floats, at: Floats, period: float | None = None
+) -> Floats:
+    """The weights at some points, in proportion between those of the two nearest steps."""
+    if period is not None:
+        at = steps[0] + (at - steps[0]) % period
+        steps, weights = np.r_[steps, steps[0] + period], np.concatenate([weights, weights[:1]])
+    place = np.interp(at, steps, np.arange(len(steps)))
+    before, share = place.astype(np.intp), (place % 1)[:, None, None]
+    blended = (1 - share) * weights[before] + share * weights[
+        np.minimum(before + 1, len(steps) - 1)
+    ]
+    return np.asarray(blended / blended.sum(axis=(1, 2), keepdims=True))

@@ -1,0 +1,105 @@
+"""The blend along one predictor: worked out at the cells, and a spline between them."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.stats.adaptive.blend import Blend, Local, Settings, between_steps
+from nwplot.stats.adaptive.ladder import Ladder, rungs
+from nwplot.stats.adaptive.risk import Cells
+from nwplot.stats.adaptive.spline import Spline
+from nwplot.stats.adaptive.warp import Warp
+from nwplot.stats.noise.model import Noise
+from nwplot.stats.sums.cloud import Columns, differ
+from nwplot.stats.walk import in_steps, walk
+
+_CELLS_A_BLOCK = 12  # in a block of the finest scale at which the noise model sees signal
+_BLUR = 0.3  # a candidate's weight is smoothed over this share of its own width
+
+
+class Curve(Blend):
+    def __init__(self, noise: Noise, warp: Warp, settings: Settings, ends: Floats) -> None:
+        """The curve is computed out to `ends`, and levels off beyond them."""
+        count = max(
+            100 + 2 * noise.cells.rows ** (1 / 3),
+            _CELLS_A_BLOCK * len(noise.cells) / noise.serial.finest_signal,
+        )
+        self.warp, self.cells = warp, Cells.of(noise, int(count))
+        self._period = noise.cells.cloud.domain.period if len(noise.cells) > 1 else None
+        (u,), (ends,) = self._warped.x, warp((ends,))
+        widths = self._widths(u) if len(u) > 1 else np.diff(ends)
+        self.ladder = Ladder(self._warped, widths[:, None], settings.degree)
+        self._nodes, inner = self._nodes_between(ends)
+        self._values, self._influences = self.ladder.candidates((self._nodes,))
+        risks = self._risks(self.ladder, self._values[inner], self._influences[inner], settings)
+        count = min(len(u), max(40, len(u) // 8), 160)
+        found = walk(in_steps(risks, count))
+        steps, self.risk = in_steps(u, count) / in_steps(np.ones(len(u)), count), found.risk
+        if settings.smooth != 1:
+            # Narrower kernels need narrower cells.
+            self.cells = Cells.of(noise, int(len(u) / min(settings.smooth, 1)))
+            del self._warped
+            self.ladder = Ladder(self._warped, settings.smooth * widths[:, None], settings.degree)
+            self._nodes = self._nodes_between(ends)[0]
+            self._values, self._influences = self.ladder.candidates((self._nodes,))
+        blurred = self._blurred(found.weights, steps, widths)
+        self._weights = between_steps(blurred, steps, self._nodes, self._period)
+        self._heights = (self._weights * self._values).sum(axis=(1, 2))
+        self._log_width = self._weights.sum(axis=1) @ np.log(self.ladder.widths[:, 0])
+        reach = np.minimum(np.exp(self._log_width), np.ptp(self._nodes) / 8)
+        self._spline = Spline(self._nodes, reach, self._period)
+
+    def _widths(self, u: Floats) -> Floats:
+        """From twice the range down to about half the closest spacing of the cells."""
+        run = min(8, len(u) - 1)
+        widest = self._period or 2 * float(np.ptp(u))
+        narrowest = max(0.6 * float(np.min(u[run:] - u[:-run])) / run, 1e-13 * widest)
+        return rungs(widest, math.ceil(2 * math.log2(widest / narrowest) - 1e-6) + 1)
+
+    def _nodes_between(self, ends: Floats) -> tuple[Floats, slice]:
+        """The cells and the ends, and where the cells are among them."""
+        (u,) = self._warped.x
+        wanted = differ(ends, u[[0, -1]]) & (self._period is None)
+        nodes = np.r_[ends[:1][wanted[:1]], u, ends[1:][wanted[1:]]]
+        return nodes, slice(int(wanted[0]), int(wanted[0]) + len(u))
+
+    def _blurred(self, weights: Floats, steps: Floats, widths: Floats) -> Floats:
+        """A change of width that is abrupt beside the width itself would show as a kink."""
+        apart = np.abs(steps[:, None] - steps)
+        if self._period is not None:
+            apart = np.minimum(apart, self._period - apart)
+        gaussians = np.exp(-0.5 * np.minimum(apart / (_BLUR * widths[:, None, None]), 25) ** 2)
+        gaussians /= gaussians.sum(axis=2, keepdims=True)
+        return np.asarray((gaussians @ weights.transpose(2, 0, 1)).transpose(1, 2, 0))
+
+    def _between_nodes(self, values: Floats, at: Columns) -> Floats:
+        return np.interp(self.warp(at)[0], self._nodes, values, period=self._period)
+
+    def mean(self, at: Columns) -> Floats:
+        return self._spline(self._heights, self.warp(at)[0])
+
+    def local(self, at: Columns) -> Local:
+        influence = (self._weights * self._influences).sum(axis=(1, 2))
+        width = np.exp(self._between_nodes(self._log_width, at))
+        return Local(self.mean(at), width, self._between_nodes(influence, at))
+
+    @cached_property
+    def _node_variance(self) -> Floats:
+        return self._variance((self._nodes,), self._weights, self._values, self._influences)
+
+    def standard_error(self, at: Columns) -> Floats:
+        # In a gap, and past the ends, the truth may as well carry on where the curve levels off.
+        carried_on = replace(
+            self._spline, reach=np.full(len(self._nodes), 1e3 * np.ptp(self._nodes))
+        )
+        doubt = carried_on(self._heights, self.warp(at)[0]) - self.mean(at)
+        return np.sqrt(self._between_nodes(self._node_variance, at) + doubt**2)
+
+    def kernel(self, at: Columns) -> Floats:
+        index, shares = self._spline.shares(self.warp(at)[0])
+        used, place = np.unique(index, return_inverse=True)
+        at_nodes = self.ladder.kernel((self._nodes[used],), self._weights[used])
+        return np.asarray(np.einsum("mn,mnk->mk", shares, at_nodes[place.reshape(index.shape)]))

@@ -1,0 +1,188 @@
+"""The adaptive mean, with its slope, weights and confidence band. See docs/adaptive.md."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from nwplot.arrays import Floats, Indices
+from nwplot.stats.adaptive.blend import Blend, Settings
+from nwplot.stats.adaptive.stretch import LeftOut, Stretch, is_sampled
+from nwplot.stats.bands.estimate import Estimate, simultaneous_tail
+from nwplot.stats.leave_one_out import Diagnostics
+from nwplot.stats.sums.cloud import Cloud, Columns, blocks
+from nwplot.stats.sums.domain import Domain
+
+_POINTS_AT_ONCE = 1 << 16
+
+
+class AdaptiveMean:
+    """Nothing is computed until it is asked for."""
+
+    def __init__(self, cloud: Cloud, *, degree: int | None = None, smooth: float = 1.0) -> None:
+        self._cloud = cloud
+        self._alone = Settings(degree)
+        self._settings = Settings(degree, smooth)
+
+    @staticmethod
+    def smooth_alike(means: Sequence["AdaptiveMean"]) -> None:
+        """Draw the widths of several groups together. Call it before any of them is used."""
+
+        def usual_width(at: Columns) -> Floats:
+            logs = [np.log(mean._at(at, _sigma_at, mean._alone)) for mean in means]
+            sizes = [math.sqrt(mean._cloud.size) for mean in means]
+            return np.asarray(np.exp(np.average(logs, axis=0, weights=sizes)))
+
+        for mean in means if len(means) > 1 else ():
+            mean._settings = replace(mean._settings, usual_width=usual_width)
+
+    def mean(self, at: Columns) -> Floats:
+        return self._at(at, lambda stretch, blend, at: stretch.in_t(blend.mean(at)))
+
+    def slope(self, at: Columns) -> Floats:
+        """(M, p)."""
+        return self._at(at, Stretch.slope) * self._link_slope(at)[:, None]
+
+    def sigma_at(self, at: Columns) -> Floats:
+        """(M, p)."""
+        return self._at(at, _sigma_at)
+
+    @cached_property
+    def sigma(self) -> Floats:
+        """Each predictor's median width over the rows."""
+        widths = np.concatenate([b.sigma_at(s.cells.cloud.x) for s, b in self._blends])
+        rows = np.concatenate([stretch.cells.count for stretch in self._stretches])
+        middle = [
+            np.quantile(widths, half, axis=0, weights=rows, method="inverted_cdf")
+            for half in (0.5 - 1e-9, 0.5 + 1e-9)
+        ]
+        return np.asarray(np.mean(middle, axis=0))
+
+    def support(self, at: Columns) -> Floats:
+        """About how many rows lie within the local width, whatever their weights."""
+        return self._at(at, Stretch.support)
+
+    def kernel(self, at: Columns, rows: Indices | None = None) -> Floats:
+        """The rows' weights in the mean; for a two-valued t, in its linearised log-odds."""
+        wanted = np.arange(len(self._cloud)) if rows is None else rows
+
+        def shares(stretch: Stretch, blend: Blend, at: Columns) -> Floats:
+            own = stretch.cloud.rows(slice(None))
+            place = np.searchsorted(own, wanted).clip(max=len(own) - 1)
+            return stretch.kernel(blend, at, place) * (own[place] == wanted)
+
+        return self._at(at, shares)
+
+    def estimate(self, at: Columns) -> Estimate:
+        on_link = self._on_link(at)
+        return Estimate(self.mean(at), on_link.se * self._link_slope(at), on_link.freedom)
+
+    def confidence(self, at: Columns, tail: float) -> tuple[Floats, Floats]:
+        """For a two-valued t, the limits are set on the log-odds and so stay between 0 and 1."""
+        if not self._is_binary:
+            return self.estimate(at).limits(tail)
+        lower, upper = map(self._stretches[0].in_t, self._on_link(at).limits(tail))
+        return lower, upper
+
+    def simultaneous_tail(self, level: float) -> float:
+        return simultaneous_tail(level, self._freedom, len(self._cloud.x), self._cloud.size)
+
+    @cached_property
+    def left_out(self) -> LeftOut:
+        parts = [stretch.left_out(blend) for stretch, blend in self._blends]
+        if len(parts) == 1:
+            return parts[0]
+        first_cells = np.cumsum([0] + [len(stretch.cells) for stretch in self._stretches])
+
+        def joined(name: str) -> Floats | None:
+            columns = [getattr(part.rows, name) for part in parts]
+            return None if any(c is None for c in columns) else np.concatenate(columns, axis=-1)
+
+        x = np.concatenate([part.rows.x for part in parts], axis=1)
+        t = np.concatenate([part.rows.t for part in parts])
+        return LeftOut(
+            Cloud(tuple(x), t, joined("weights"), joined("counts"), self._cloud.domain),
+            np.concatenate([part.residuals for part in parts]),
+            np.concatenate([part.leverage for part in parts]),
+            np.concatenate([p.cells + n for p, n in zip(parts, first_cells, strict=False)]),
+        )
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        """The widths are taken as given, so the error is a little optimistic."""
+        rows, residuals = self.left_out.rows, self.left_out.residuals
+        if rows.size < 2:
+            return Diagnostics(math.nan, math.nan, self._freedom)
+        error = float(np.average(residuals**2, weights=rows.weights))
+        total = float(np.cov(rows.t, aweights=rows.weights, ddof=0))
+        return Diagnostics(error, 1 - error / total if total else math.nan, self._freedom)
+
+    @cached_property
+    def _freedom(self) -> float:
+        return sum(
+            float(stretch.cell_leverage(blend).sum()) * stretch.cloud.size / stretch.cells.rows
+            for stretch, blend in self._blends
+        )
+
+    @cached_property
+    def _is_binary(self) -> bool:
+        """Whether to fit log-odds. A sample's log-odds do not serve a fit of all the rows."""
+        t = self._cloud.t
+        if is_sampled(self._cloud) or t[0] not in (0, 1):
+            return False
+        return bool(((t == 0) | (t == 1)).all() and np.ptp(t))
+
+    def _link_slope(self, at: Columns) -> Floats:
+        if not self._is_binary:
+            return np.ones(len(at[0]))
+        chance = self.mean(at)
+        return chance * (1 - chance)
+
+    def _on_link(self, at: Columns) -> Estimate:
+        def columns(_: Stretch, blend: Blend, at: Columns) -> Floats:
+            freedom = blend.freedom(at)
+            return np.c_[blend.mean(at), blend.standard_error(at) * np.sign(freedom), freedom]
+
+        return Estimate(*self._at(at, columns).T)
+
+    @cached_property
+    def _stretches(self) -> list[Stretch]:
+        cloud = self._cloud
+        sides = (
+            [replace(side, domain=Domain()) for side in cloud.sides]
+            if cloud.domain.breaks
+            else [cloud]
+        )
+        return [Stretch(side, self._is_binary) for side in sides]
+
+    @property
+    def _blends(self) -> list[tuple[Stretch, Blend]]:
+        return [(stretch, stretch.blend(self._settings)) for stretch in self._stretches]
+
+    def _at(
+        self,
+        at: Columns,
+        read: Callable[[Stretch, Blend, Columns], Floats],
+        settings: Settings | None = None,
+    ) -> Floats:
+        """Each point is read from the stretch that it lies in."""
+        cloud, count = self._cloud, len(at[0])
+        if not count:
+            return self._at(tuple(x[:1] for x in cloud.x), read, settings)[:0]
+        side = cloud.side(at[0]) if cloud.domain.breaks else np.zeros(count, dtype=np.intp)
+        at = cloud.folded(at) if cloud.domain.breaks else at
+        order, parts = np.argsort(side, kind="stable"), []
+        for number, stretch in enumerate(self._stretches):
+            inside = np.flatnonzero(side == number)
+            for some in blocks(len(inside), _POINTS_AT_ONCE):
+                points = tuple(x[inside[some]] for x in at)
+                parts.append(read(stretch, stretch.blend(settings or self._settings), points))
+        values = np.empty((count, *parts[0].shape[1:]))
+        values[order] = np.concatenate(parts)
+        return values
+
+
+def _sigma_at(_: Stretch, blend: Blend, at: Columns) -> Floats:
+    return blend.sigma_at(at)

@@ -1,0 +1,1 @@
+"""One model of the noise, for the adaptive mean, `auto` and the confidence bands."""

@@ -1,0 +1,138 @@
+"""Noise that neighbouring cells share, told from signal by how it spreads over the scales.
+
+The cells are cut into blocks of about 8, 16, 32, … At each scale, a block's energy is what two
+cubics on its halves explain beyond one cubic on the whole. Noise gives every block of a scale the
+same expected energy, set by its spectrum. Signal is confined to the coarse scales, to a few
+blocks (a peak, a step), or to a scale that stands above its neighbours (a cycle).
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from nwplot.arrays import Floats, Indices
+
+DIFFERENCE_ORDER = 3
+_TERMS = 4  # of a cubic
+_SMALLEST_BLOCK = 7
+
+# Priors.
+_INDEPENDENT = 0.9  # that no noise is shared
+_FEATURES = 0.1  # the share of a scale's blocks that hold sharp features, if any do
+_SIGNAL = 0.7  # that a scale holds signal, if a finer one does
+
+_FREQUENCY_EDGES = np.r_[0, np.pi * 2.0 ** np.linspace(-14, 0, 113)]
+_FREQUENCIES = (_FREQUENCY_EDGES[1:] + _FREQUENCY_EDGES[:-1]) / 2
+_LOG_VARIANCES = np.arange(-1.5, 14, 0.125)  # relative to what the finest differences show
+
+
+@dataclass(frozen=True, eq=False)
+class Serial:
+    spectrum: Floats  # at `_FREQUENCIES`, over the variance that the finest differences show
+    finest_signal: float  # the cells in a block of the finest scale that holds signal
+
+    def inflation(self, cells: Floats | float) -> Floats:
+        """The variance of an average over so many cells, over what independence would give."""
+        below = np.cumsum(self.spectrum * np.diff(_FREQUENCY_EDGES)) / _FREQUENCY_EDGES[1:]
+        return np.asarray(np.interp(-np.log(cells), np.log(_FREQUENCY_EDGES[1:] / np.pi), below))
+
+
+INDEPENDENT = Serial(np.ones(len(_FREQUENCIES)), np.inf)
+
+
+class _Scales(NamedTuple):
+    sizes: Floats  # per scale, finest first: the cells in a block
+    starts: Indices  # per scale: its first block
+    energy: Floats  # per block
+    freedom: Floats
+
+
+def serial_noise(x: Floats, t: Floats, variance: Floats) -> Serial:
+    """The posterior mean of the spectrum. `variance` is what the finest differences show."""
+    if len(x) < 2 * _SMALLEST_BLOCK:
+        return INDEPENDENT
+    scales = _energies(x, t, 1 / variance)
+    spectra, reach = _spectra()
+    # Noise that reaches over much of the data cannot be told from their trend.
+    spectra = spectra[reach <= len(x) / 16]
+    expected = np.log(spectra @ _bands(scales.sizes))  # (spectra, scales)
+    noise, signal = (
+        np.array(
+            [np.interp(at, _LOG_VARIANCES, row) for at, row in zip(expected.T, table, strict=True)]
+        )
+        for table in _log_likelihoods(scales)
+    )
+    # One scale is the finest with signal; those below it are noise, and those above are either.
+    either = np.logaddexp(signal + np.log(_SIGNAL), noise + np.log(1 - _SIGNAL))
+    below, above = noise.cumsum(axis=0) - noise, either[::-1].cumsum(axis=0)[::-1] - either
+    joint = np.vstack([below + signal + above, noise.sum(axis=0)])
+    joint[:, 0] += np.log(_INDEPENDENT / (1 - _INDEPENDENT) * max(len(spectra) - 1, 1))
+    posterior = np.exp(joint - joint.max())
+    posterior /= posterior.sum()
+    finest = np.searchsorted(posterior.sum(axis=1).cumsum(), 0.5)
+    spectrum = np.exp(posterior.sum(axis=0) @ np.log(spectra))
+    return Serial(spectrum, float(np.r_[scales.sizes, np.inf][finest]))
+
+
+def _energies(x: Floats, t: Floats, weight: Floats) -> _Scales:
+    count = len(x)
+    blocks = 2 ** np.arange(int(np.log2(count / _SMALLEST_BLOCK)), -1, -1)
+    # All the scales lie end to end, so that each operation serves every block.
+    firsts = np.concatenate([i * count + np.arange(n) * count // n for i, n in enumerate(blocks)])
+    lengths = np.diff(firsts, append=count * len(blocks))
+    x, residual, root = (np.tile(v, len(blocks)) for v in (x, t * np.sqrt(weight), np.sqrt(weight)))
+
+    def dot(a: Floats, b: Floats) -> Floats:
+        return np.add.reduceat(a * b, firsts).repeat(lengths)
+
+    x -= x[firsts + lengths // 2].repeat(lengths)
+    basis: list[Floats] = []
+    for _ in range(_TERMS):  # Gram-Schmidt on 1, x, x², x³
+        term = basis[-1] * x if basis else root
+        for earlier in basis:
+            term = term - earlier * dot(earlier, term)
+        basis.append(term / np.sqrt(dot(term, term) + 1e-300))
+        residual -= basis[-1] * dot(basis[-1], residual)
+    unexplained, finest = np.add.reduceat(residual**2, firsts), blocks[0]
+    halves = unexplained[:-1].reshape(-1, 2).sum(axis=1)
+    energy = np.maximum(unexplained - np.r_[np.zeros(finest), halves], 0)
+    freedom = np.r_[lengths[:finest] - _TERMS, np.full(finest - 1, _TERMS)]
+    return _Scales(count / blocks, blocks.cumsum() - blocks, energy, freedom)
+
+
+def _log_likelihoods(scales: _Scales) -> tuple[Floats, Floats]:
+    """Per scale and noise variance: if the scale is only noise, and if it also holds signal."""
+    ratio = (scales.energy / scales.freedom).clip(0.05, np.exp(_LOG_VARIANCES[-1]))
+    excess = np.log(ratio)[:, None] - _LOG_VARIANCES
+    chi_square = scales.freedom[:, None] / 2 * (excess + 1 - np.exp(excess))
+    # Signal raises a variance by any factor, each e-fold of the first eight being as likely.
+    step = (_LOG_VARIANCES[1] - _LOG_VARIANCES[0]) / 8
+    density = np.exp(np.maximum(chi_square, -100))
+    raised = step * density[:, ::-1].cumsum(axis=1)[:, ::-1]
+    noise = np.add.reduceat(chi_square, scales.starts)
+    sparse = np.add.reduceat(np.log((1 - _FEATURES) * density + _FEATURES * raised), scales.starts)
+    dense = np.log(step) + np.logaddexp.accumulate(sparse[:, ::-1], axis=1)[:, ::-1]
+    return noise, np.logaddexp(sparse, dense) - np.log(2)
+
+
+def _bands(sizes: Floats) -> Floats:
+    """(frequencies, scales): the weights that average a spectrum over what each scale sees."""
+    low = _TERMS * np.pi / sizes
+    high = np.r_[np.pi, low[:-1]]
+    return np.diff(_FREQUENCY_EDGES[:, None].clip(low, high), axis=0) / (high - low)
+
+
+@cache
+def _spectra() -> tuple[Floats, Floats]:
+    """White noise, then mixtures of it with AR(1) noise, plain or averaged; and their reach."""
+    reach, share, averaged = (
+        grid.reshape(-1, 1)
+        for grid in np.meshgrid(2 ** np.arange(-0.5, 8.1, 0.5), [1, 0.85, 0.6, 0.35, 0.15], [0, 1])
+    )
+    rho, cosine = np.exp(-1 / reach), np.cos(_FREQUENCIES)
+    shared = (1 - rho**2) / (1 - 2 * rho * cosine + rho**2) * ((1 + cosine) / (1 + rho)) ** averaged
+    spectra = np.vstack([np.ones_like(cosine), 1 - share + share * shared])
+    differences = (1 - cosine) ** DIFFERENCE_ORDER * np.diff(_FREQUENCY_EDGES)
+    return spectra / (spectra @ differences / differences.sum())[:, None], np.r_[0, reach.ravel()]

@@ -1,0 +1,55 @@
+"""Rows pooled into cells that are narrow both where rows are many and where they are few."""
+
+import numpy as np
+
+from nwplot.arrays import Floats, Indices
+from nwplot.stats.leave_one_out import Merged
+from nwplot.stats.sums.cloud import Cloud, blocks, differ
+
+_TABLE = 1 << 17
+
+
+def pooled(cloud: Cloud, count: int) -> Merged:
+    """At most `count` cells along each predictor, in order of x. Tied rows stay together."""
+    label, *others = (cell_of(x, edges_of(x, count)) for x in cloud.x)
+    for cells in others:
+        label = label * count + cells
+        if label.max() > 4 * len(label):
+            label = np.unique(label, return_inverse=True)[1]
+    return Merged.of_labels(cloud, label)
+
+
+def edges_of(x: Floats, count: int) -> Floats:
+    """Between the distinct values, at equal steps of (their rank + their x), each from 0 to 1."""
+    x = np.sort(x)
+    if not (new := differ(x[1:], x[:-1])).all():
+        x = x[np.r_[True, new]]
+    if len(x) <= count:
+        return (x[1:] + x[:-1]) / 2
+    position = np.linspace(x[0], x[-1], len(x))
+    position += x
+    # The odd offset keeps evenly spaced x off the edges, where rounding would decide.
+    shares = (np.arange(1, count) + 1e-3 / np.pi) / count
+    after = np.unique(np.searchsorted(position, 2 * (x[0] + shares * (x[-1] - x[0]))))
+    after = after[(after > 0) & (after < len(x))]
+    return (x[after] + x[after - 1]) / 2
+
+
+def cell_of(x: Floats, edges: Floats) -> Indices:
+    """`np.searchsorted(edges, x)`, mostly from a table, which is many times faster."""
+    if len(x) < _TABLE // 4 or len(edges) < 2:
+        return np.searchsorted(edges, x)
+
+    def slot(values: Floats) -> Indices:
+        places = (values - edges[0]) * (_TABLE / (edges[-1] - edges[0]))
+        return np.asarray(places.clip(-1, _TABLE + 1) + 1).astype(np.intp)
+
+    inside = np.bincount(slot(edges), minlength=_TABLE + 3)
+    table = np.where(inside, -1, inside.cumsum())
+    cells = np.empty(len(x), dtype=np.intp)
+    for rows in blocks(len(x)):
+        found = table[slot(x[rows])]
+        beside_an_edge = np.flatnonzero(found < 0)
+        found[beside_an_edge] = np.searchsorted(edges, x[rows][beside_an_edge])
+        cells[rows] = found
+    return cells
