@@ -18,7 +18,7 @@ import pandas as pd
 from timing import best_cpu_time
 
 from nwplot.io.samples import read_samples
-from nwplot.io.writing import write_table
+from nwplot.io.write import write_table
 
 Job = Callable[[], object]
 

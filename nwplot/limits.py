@@ -16,6 +16,8 @@ class Limit(NamedTuple):
 
 
 INPUT_BYTES = Limit(8 << 30, "8 GiB of unpacked input")
+WORKBOOK_BYTES = Limit(1 << 30, "1 GiB of unpacked workbook")
+SHEET_CELLS = Limit(20_000_000, "20 million cells, empty ones included")
 LINE_BYTES = Limit(1 << 20, "1 MiB a line")
 COLUMNS = Limit(10_000, "10,000 columns")
 PREDICTORS = Limit(20, "20 predictors")

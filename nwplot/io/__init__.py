@@ -1,5 +1,5 @@
 """Reading and writing tables.
 
-Input flows source (blocks of lines) → layout (separator, header) → rows (cells) →
-columns (numbers, dates, labels) → samples.
+Text flows from `source` (blocks of lines) through `find_table` (separator, header) and `rows`
+(cells) to `columns` (numbers, dates, labels). A `workbook` joins as text, `parquet` as cells.
 """

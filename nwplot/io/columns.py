@@ -1,167 +1,285 @@
-"""One column's values, gathered block by block.
+"""A column's cells as numbers, dates or labels. Its first filled cell says which."""
 
-A column may have several readings (1,234 or 03/04/2020). Each is kept until a cell rules it
-out, so the whole file gets its say, and what is still open at the end is never guessed.
-"""
-
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from functools import partial
-from itertools import combinations
-from typing import Any, Literal
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import Literal
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nwplot.arrays import Floats
-from nwplot.io.date_formats import ORDERS, format_of
-from nwplot.io.dates import DateCells, Texts
-from nwplot.io.faults import CellError, quoted
-from nwplot.io.numerals import CURRENCIES, MISSING, read_numbers, to_ascii
-from nwplot.limits import GROUPS
+from nwplot.columns import Column
+from nwplot.errors import spelled
+from nwplot.io.arrow import Array, bytes_of, from_texts, text_scalar, to_numpy
+from nwplot.io.dialect import Dialect
+from nwplot.parse.cells import MISSING, CellError, Readings, quoted, to_ascii
+from nwplot.parse.date_formats import LONGEST, fits, is_date
+from nwplot.parse.dates import DateReader
+from nwplot.parse.numbers import (
+    CURRENCIES,
+    GRAMMAR,
+    MARKS,
+    TRAILING_MINUS,
+    marks_that_read,
+    replacements,
+    value_of,
+)
+from nwplot.progress import log
+from nwplot.scales import TimeScale
 
-Cells = list[str] | Texts | Floats
-Role = Literal["predictor", "response", "weights"]
-Reader = Callable[[str], Floats]  # from a reading to the cells' values
+Role = Literal["x", "time", "number", "t", "group"]  # "x" is a "time" or a "number"
 
-
-class Column(ABC):
-    def __init__(self, index: int, name: str, readings: Iterable[str]) -> None:
-        self.index = index
-        self.name = name
-        self.readings: dict[str, list[Floats]] = {reading: [] for reading in readings}
-        # The line and text of the first cell on which two readings disagree.
-        self._doubts: dict[tuple[str, str], tuple[int, str]] = {}
-
-    def add(self, cells: Cells, line_of: Callable[[int], int]) -> Floats:
-        """Take the next cells, and return their values in one of the readings left."""
-        read = self._reader(cells)
-        results, faults = {}, []
-        for reading in self.readings:
-            try:
-                results[reading] = read(reading)
-            except CellError as fault:
-                faults.append(fault)
-        if not results:
-            raise max(faults, key=lambda fault: fault.row)
-        self.readings = {name: [*self.readings[name], values] for name, values in results.items()}
-        for one, other in combinations(results, 2):
-            if (one, other) not in self._doubts:
-                for row in np.flatnonzero(np.abs(results[one] - results[other]) > 0)[:1]:
-                    cell = cells[row]
-                    text = cell.decode() if isinstance(cell, bytes) else str(cell)
-                    self._doubts[one, other] = line_of(int(row)), text
-        return next(iter(results.values()))
-
-    def doubt(self) -> tuple[int, str] | None:
-        """The line and text of a cell that can still be read in two ways."""
-        return next(
-            (doubt for pair, doubt in self._doubts.items() if set(pair) <= set(self.readings)), None
-        )
-
-    def ambiguity(self, cell: str) -> str:
-        return f"{quoted(cell)} is ambiguous"
-
-    def take_values(self) -> Floats:
-        """All the values, NaN where missing. The blocks are let go."""
-        parts = next(iter(self.readings.values()))
-        self.readings = {}
-        return np.concatenate(parts) if parts else np.empty(0)
-
-    @abstractmethod
-    def _reader(self, cells: Any) -> Reader: ...
+_PLAIN = {mark: b"0123456789+-eE" + mark.encode() for mark in MARKS}
+_INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
+_AMOUNT = re.compile(r"[-+]?[\d.,]+ \S|[A-Z]{3} \d")
+_DATE_LIKE = re.compile(r"\d[-/:]\d|\d[-/ ]?[QWM]\d|Q\d\W\d|\d[年月]|\d\.\d+\.\d")
+_OTHER_DATES = [f"%b{gap}%y" for gap in ("-", " ", "/", "")] + ["%G-W%V", "%b", "%d %b", "%b %d"]
 
 
-class Numbers(Column):
+class Cells:
+    """A batch of one column's cells."""
+
+    def __init__(self, raw: Array, missing: frozenset[str]) -> None:
+        self.raw, self._missing = raw, missing
+
+    @cached_property
+    def tidy(self) -> Array:
+        """Trimmed, in ASCII where there is such a form, and null where missing."""
+        cells = self.raw
+        for wide in set() if (text := bytes_of(cells)).isascii() else set(text.decode()):
+            if to_ascii(wide) != wide:
+                cells = pc.replace_substring(cells, wide, to_ascii(wide))
+        cells = pc.ascii_trim_whitespace(cells)
+        is_missing = pc.is_in(cells, from_texts(list(map(to_ascii, self._missing))))
+        return pc.if_else(is_missing, pa.nulls(len(cells), pa.string()), cells)
+
+    def text(self, row: int) -> str:
+        return str(self.raw[row].as_py()).strip()
+
+
+class Numbers:
     """Its readings are the decimal marks."""
 
-    def __init__(self, index: int, name: str, marks: Iterable[str], role: Role) -> None:
-        super().__init__(index, name, marks)
-        self.unit: str | None = None  # "" once a bare number is seen, "%", or a currency sign
-        self.role = role
+    def __init__(self, decimal: str | None) -> None:
+        self.readings = Readings(decimal or MARKS)
+        self.mark: str | None = None  # set if the cells leave it open and the file settles it
+        self.units: set[str] = set()  # "" for a bare number, "%", or a currency sign
 
-    def add(self, cells: Cells, line_of: Callable[[int], int]) -> Floats:
-        # Differences between infinities are refused below, and need no warning.
-        with np.errstate(invalid="ignore", over="ignore"):
-            values = super().add(cells, line_of)
-        if (infinite := np.isinf(values)).any():
-            cause = "the value is infinite; correct it, or empty the cell to drop its row"
-            raise CellError(int(infinite.argmax()), cause)
-        if self.role == "weights" and (negative := values < 0).any():
-            row = int(negative.argmax())
-            raise CellError(row, f"the weight {values[row]:g} is negative; use 0 or more")
-        self._check_units(cells if isinstance(cells, list) else [], values)
-        return values
+    def add(self, cells: Cells) -> None:
+        @cache  # whole numbers have the same values under both marks
+        def read(mark: str) -> Floats:
+            text = bytes_of(cells.tidy)
+            if mark == "," and b"," not in text and b"." not in text:
+                return read(".")
+            if not text.translate(None, _PLAIN[mark]):
+                with suppress(pa.ArrowInvalid):
+                    return _floats(_replaced(cells.tidy, ",", ".", text))
+            is_bad = ~to_numpy(pc.match_substring_regex(cells.tidy, GRAMMAR[mark]), bool)
+            if is_bad.any():
+                row = int(is_bad.argmax())
+                raise CellError(row, _why_no_number(cells.text(row), mark))
+            plain = cells.tidy
+            for old, new in replacements(mark):
+                plain = _replaced(plain, old, new, text)
+            if to_numpy(pc.ends_with(plain, "-").drop_null(), bool).any():
+                plain = pc.replace_substring_regex(plain, *TRAILING_MINUS)
+            return _floats(plain)
 
-    def prefer(self, mark: str) -> None:
-        if mark in self.readings:
-            self.readings = {mark: self.readings[mark]}
+        first = self.readings.rows
+        plain = self._as_plain(cells.raw)
+        values = self.readings.add(read if plain is None else lambda _: plain, cells.text)
+        if (is_infinite := np.isinf(values)).any():
+            raise CellError(first + int(is_infinite.argmax()), _why_no_number("inf", "."))
+        if plain is None or self.units != {""}:
+            self._check_units(cells, values, first)
 
-    def ambiguity(self, cell: str) -> str:
-        return f"{super().ambiguity(cell)}: pass " + ", or ".join(
-            f"--decimal '{mark}' if it means {read_numbers([cell], mark)[0]:.15g}"
-            for mark in self.readings
-        )
+    def column(self, name: str) -> Column:
+        return Column(name, self.readings.values(self.mark))
 
-    def _reader(self, cells: list[str] | Floats) -> Reader:
-        return partial(read_numbers, cells) if isinstance(cells, list) else lambda _: cells
+    def ambiguity(self) -> CellError | None:
+        if self.mark or not (doubt := self.readings.doubt()):
+            return None
+        row, cell = doubt
+        choices = (f"{spelled('decimal', m)} if it means {value_of(cell, m):.15g}" for m in MARKS)
+        return CellError(row, f"{quoted(cell)} is ambiguous: pass {', or '.join(choices)}")
 
-    def _check_units(self, cells: list[str], values: Floats) -> None:
+    def suggests_thousands(self) -> bool:
+        """Money seldom has three decimals, and three fixed decimals would have made 987 987,000."""
+        batches = zip(*self.readings.open.values(), strict=True)
+        is_money = bool(self.units - {"", "%"})
+        return is_money or any(((one == other) & (one != 0)).any() for one, other in batches)
+
+    def _as_plain(self, raw: Array) -> Floats | None:
+        """The values of cells that are typed already, or that need no tidying."""
+        if raw.type != pa.string():
+            return to_numpy(raw)
+        if list(self.readings.open) == ["."] and self.units == {""}:
+            with suppress(pa.ArrowInvalid):
+                _floats(raw[:20])  # each failure is slow
+                values = _floats(raw)
+                return values if not raw.null_count and np.isfinite(values).all() else None
+        return None
+
+    def _check_units(self, cells: Cells, values: Floats, first: int) -> None:
         """Accounts put the currency on some rows only, but 12% beside 0.12 has no one scale."""
-        text = to_ascii("".join(cells))
-        signs = [sign for sign in CURRENCIES + "%" if sign in text]
-        if not signs and self.unit not in (None, "%"):
-            return
-        # Zero is the same in every unit, and a missing value has none.
-        for row in np.flatnonzero(np.abs(values) > 0)[: None if signs else 1].tolist():
-            cell = to_ascii(cells[row]) if signs else ""
-            if self.unit and self.unit in cell:
-                continue
-            unit = next((sign for sign in signs if sign in cell), "")
-            if self.unit is not None and ("%" in (self.unit, unit) or (self.unit and unit)):
-                here, before = unit or "no sign", self.unit or "no sign"
-                raise CellError(row, f"this value has {here}, those above {before}; use one unit")
-            self.unit = self.unit or unit
+        text = bytes_of(cells.tidy) if cells.raw.type == pa.string() else b""
+        is_bare = np.abs(values) > 0  # zero is the same in every unit
+        firsts = []
+        for sign in CURRENCIES + "%":
+            if sign.encode() in text:
+                has_sign = to_numpy(pc.match_substring(cells.tidy, sign), bool) & is_bare
+                is_bare &= ~has_sign
+                firsts += [(int(has_sign.argmax()), sign)] if has_sign.any() else []
+        for row, unit in sorted(firsts + ([(int(is_bare.argmax()), "")] if is_bare.any() else [])):
+            before, self.units = max(self.units, default=""), self.units | {unit}
+            if len(self.units - {""}) > 1 or {"", "%"} <= self.units:
+                here, above = unit or "no sign", before or "no sign"
+                raise CellError(
+                    first + row, f"this value has {here}, those above {above}; use one unit"
+                )
 
 
-class Dates(Column):
-    """Its readings are the orders of day, month and year, or the one format given."""
+class Times:
+    def __init__(self, date_format: str | None) -> None:
+        self._date_format = date_format
+        self._reader = DateReader(date_format)
 
-    def __init__(self, index: int, name: str, given_format: str | None) -> None:
-        super().__init__(index, name, [given_format] if given_format else ORDERS)
-        self._zoned: bool | None = None
-        self.is_shifted = False  # whether an offset has moved a time to UTC
+    def add(self, cells: Cells) -> None:
+        texts = pc.utf8_slice_codeunits(pc.fill_null(cells.tidy, text_scalar("")), 0, LONGEST)
+        width = max(pc.max(pc.binary_length(texts)).as_py(), 1)
+        self._reader.add(np.frombuffer(bytes_of(pc.ascii_rpad(texts, width, "\0")), f"S{width}"))
 
-    def ambiguity(self, cell: str) -> str:
-        first = {"d": "day", "m": "month", "y": "year"}
-        return f"the date {super().ambiguity(cell)}: pass " + ", or ".join(
-            f"--date-format '{format_of(cell, order)}' if the {first[order[0]]} comes first"
-            for order in self.readings
+    def column(self, name: str) -> Column:
+        days, zone, is_mixed = self._reader.finish()
+        if is_mixed:
+            log.info(
+                "the times in %s carry several offsets, so they are converted to UTC", quoted(name)
+            )
+        return Column(name, days, TimeScale(zone, self._date_format))
+
+
+class Labels:
+    """They stay as typed. Those of a response are its two outcomes."""
+
+    def __init__(self, missing: frozenset[str], are_outcomes: bool) -> None:
+        self._missing, self._are_outcomes = missing, are_outcomes
+        self._first = 0, ""  # the first label's row and text
+        self._codes: dict[str, int] = {}
+        self._values: list[Floats] = []
+
+    def add(self, cells: Cells) -> None:
+        encoded = pc.dictionary_encode(pc.cast(cells.raw, pa.string()), "encode")
+        entries = to_numpy(encoded.indices, np.int32)
+        labels = [(label or "").strip() for label in encoded.dictionary.to_pylist()]
+        for entry, label in enumerate(labels):
+            if label not in self._missing and label not in self._codes:
+                self._codes[label] = len(self._codes)
+                if self._are_outcomes:
+                    self._check(
+                        label, sum(map(len, self._values)) + int((entries == entry).argmax())
+                    )
+        self._values.append(
+            np.array([self._codes.get(each, np.nan) for each in labels], float)[entries]
         )
 
-    def _reader(self, cells: list[str] | Texts) -> Reader:
-        dates = DateCells(cells)
-        for row, zoned in dates.zones():
-            if self._zoned not in (None, zoned):
-                raise CellError(
-                    row,
-                    f"{quoted(dates.text(row))} has {'a' if zoned else 'no'} time zone, unlike "
-                    "the times above it; give one to all of them or to none",
-                )
-            self._zoned = zoned
-        if self._zoned or any("%z" in reading for reading in self.readings):
-            self.is_shifted = self.is_shifted or dates.has_nonzero_offset()
-        return dates.read
+    def column(self, name: str) -> Column:
+        return Column(name, np.concatenate(self._values), labels=tuple(self._codes))
+
+    def _check(self, label: str, row: int) -> None:
+        if len(self._codes) == 1:
+            self._first = row, label
+        if marks_that_read(label):
+            raise CellError(self._first[0], _why_no_number(self._first[1], "."))
+        if len(outcomes := {each.casefold() for each in self._codes}) > 2:
+            others = " and ".join(map(quoted, sorted(outcomes - {label.casefold()})))
+            raise CellError(
+                row,
+                f"{quoted(label)} follows {others}, but t takes numbers or two labels; "
+                f"choose another column, or if one marks a gap, name it after {spelled('missing')}",
+            )
 
 
-class Labels(Column):
-    """Its values are positions in `labels`."""
+class ColumnReader:
+    def __init__(self, index: int, name: str, role: Role, dialect: Dialect) -> None:
+        self.index, self.name, self.role, self._dialect = index, name, role, dialect
+        self._missing = MISSING | dialect.missing_tokens
+        self._waiting: list[Cells] = []  # until a cell is filled
+        self.kind: Numbers | Times | Labels | None = None
+        if role == "group":  # as a label, None is a dose and *** a rating
+            self.kind = Labels(MISSING - {"None", "***"} | dialect.missing_tokens, False)
 
-    def __init__(self, index: int, name: str) -> None:
-        super().__init__(index, name, ["as typed"])
-        self.labels: list[str] = []
+    def add(self, raw: Array) -> None:
+        if self._dialect.date_format and self.role == "x" and pa.types.is_integer(raw.type):
+            raw = pc.cast(raw, pa.string())
+        self._waiting.append(cells := Cells(raw, self._missing))
+        self.kind = self.kind or self._kind_of(cells)
+        while self.kind and self._waiting:
+            self.kind.add(self._waiting.pop(0))
 
-    def _reader(self, cells: list[str]) -> Reader:
-        self.labels += set(cells).difference(MISSING, self.labels)
-        GROUPS.check(len(self.labels), f"the number of values in column {quoted(self.name)}")
-        codes = dict.fromkeys(MISSING, np.nan) | {text: i for i, text in enumerate(self.labels)}
-        return lambda _: np.fromiter(map(codes.__getitem__, cells), np.float64, len(cells))
+    def column(self) -> Column:
+        if self.kind and not self._waiting:
+            return self.kind.column(self.name)
+        return Column(self.name, np.full(sum(len(cells.raw) for cells in self._waiting), np.nan))
+
+    def _kind_of(self, cells: Cells) -> Numbers | Times | Labels | None:
+        date_format, may_be_time = self._dialect.date_format, self.role in ("x", "time")
+        if cells.raw.type != pa.string():
+            return Numbers(".")
+        first = next((cell.as_py() for cell in cells.tidy.drop_null()[:1]), None)
+        if first is None:
+            return None
+        if self.role == "time" or (may_be_time and is_date(first, date_format)):
+            fitting = self.role == "x" or fits(first, date_format)  # points may be spelled anew
+            return Times(date_format if fitting else None)
+        is_value = marks_that_read(first) or is_date(first) or _INFINITY.fullmatch(first)
+        if self.role == "t" and not is_value and not _AMOUNT.match(first):
+            return Labels(self._missing, True)
+        return Numbers(self._dialect.decimal)
+
+
+def why_not_numbers(reader: ColumnReader, first_cells: Sequence[str]) -> str | None:
+    """If a column's first cells are all text, mending one of them would not help."""
+    cells = [cell for cell in first_cells if cell not in MISSING]
+    if not cells or any(map(marks_that_read, cells)) or not any(map(str.isalnum, cells[0])):
+        return None
+    first, option = cells[0], spelled("date_format")
+    formats = [format for format in _OTHER_DATES if fits(first, format)]
+    if reader.role != "x" and (formats or is_date(first)):
+        return "it holds dates, which can be x but not t"
+    if formats:
+        remedy = f"if they are dates, give {spelled('date_format', formats[0])} or the like"
+    elif _DATE_LIKE.search(first):
+        remedy = f"if they are dates, give {option} in strptime codes such as %Y, %m, %b and %d"
+    elif re.match(r"\W*\d|[A-Z]{3} \d", first):
+        remedy = "remove the units or other text around the numbers"
+    elif reader.role == "x":
+        group = spelled("group", reader.index + 1)
+        remedy = f"for a curve per category, give {group} and another column as {spelled('x')}"
+    else:
+        remedy = "choose another column"
+    return f"{quoted(first)} is not a number, and the column holds text; {remedy}"
+
+
+def _floats(texts: Array) -> Floats:
+    return to_numpy(pc.cast(texts, pa.float64()))
+
+
+def _replaced(cells: Array, old: str, new: str, text: bytes) -> Array:
+    return pc.replace_substring(cells, old, new) if old.encode() in text else cells
+
+
+def _why_no_number(cell: str, mark: str) -> str:
+    if _INFINITY.fullmatch(to_ascii(cell)):
+        return "the value is infinite; correct it, or empty the cell to drop its row"
+    if marks_that_read(cell):
+        return (
+            f"{quoted(cell)} is not a number with the decimal mark '{mark}'; "
+            f"correct it, or name the file's mark with {spelled('decimal')}"
+        )
+    return (
+        f"{quoted(cell)} is not a number; correct it, or to drop its row, "
+        f"empty the cell or name it after {spelled('missing')}"
+    )

@@ -1,15 +1,29 @@
 """From a file to the columns that are asked for."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.columns import Column, Observations
-from nwplot.io.choice import USUAL_NAMES, choose_columns, find_column
-from nwplot.io.columns import Dates, Labels
+from nwplot.errors import NwplotError, no_effect, spelled
+from nwplot.io.columns import ColumnReader, Numbers, Role, why_not_numbers
 from nwplot.io.dialect import AUTOMATIC, Dialect
-from nwplot.io.samples import _check_roles, _distinct_names
-from nwplot.io.table import open_table
+from nwplot.io.doubts import compact_dates, is_sum_of_others, settle_marks, without_codes
+from nwplot.io.find_table import Survey
+from nwplot.io.pick import choose_columns, find_column, listing, named, usable
+from nwplot.io.rows import TextTable
+from nwplot.io.source import open_source
+from nwplot.io.table import Table, name_key
+from nwplot.limits import POINTS, PREDICTORS, Limit
+from nwplot.parse.cells import CellError, quoted
+from nwplot.progress import log
 from nwplot.scales import Scale, TimeScale
+
+_YEAR_MONTH = re.compile(r"(18|19|20)\d\d(0[1-9]|1[0-2])")
 
 
 def read_columns(
@@ -23,49 +37,196 @@ def read_columns(
     group: str | None = None,
     predictors: int | None = 1,
 ) -> Observations:
-    """`predictors` is how many to pick when `x` is empty; None takes x1, x2, … or else one."""
-    given = [name for name in (*x, t, weights, counts, group) if name is not None]
-    with open_table(source, dialect, given or USUAL_NAMES, least=2) as table:
-        roles = {"weights": weights, "counts": counts, "group": group}
-        at = {role: find_column(table, name) for role, name in roles.items() if name is not None}
+    """Columns of a path or "-", each by its name or its position from 1.
+
+    `predictors` is how many to pick when `x` is empty; None takes x1, x2, … or else one.
+    """
+    PREDICTORS.check(len(x), spelled("x"))
+    extras = {"weights": weights, "counts": counts, "group": group}
+    given = {option: name for option, name in extras.items() if name is not None}
+    wanted = [*x, *([] if t is None else [t]), *given.values()]
+    with _open_table(source, Survey(dialect, wanted, least=2)) as table:
+        at = {option: find_column(table, name) for option, name in given.items()}
         x_at, t_at = choose_columns(table, x, t, list(at.values()), predictors)
-        xs = [table.predictor(index) for index in x_at]
-        _check_roles(table, xs, t_at, [at["group"]] if group else [])
-        others = [
-            Labels(i, table.column_name(i)) if role == "group" else table.numbers(i, "weights")
-            for role, i in at.items()
-        ]
-        readers = [*xs, table.numbers(t_at, "response"), *others]
-        names = _distinct_names(table, x_at, t_at) + [other.name for other in others]
-        columns = [
-            Column(
-                name,
-                values,
-                TimeScale(None, dialect.date_format) if isinstance(reader, Dates) else Scale(),
-                tuple(reader.labels) if isinstance(reader, Labels) else None,
-            )
-            for name, values, reader in zip(names, table.read(readers), readers, strict=True)
-        ]
-        rest = dict(zip(at, columns[len(xs) + 1 :], strict=True))
-        return Observations(
-            tuple(columns[: len(xs)]),
-            columns[len(xs)],
-            rest.get("weights"),
-            rest.get("counts"),
-            rest.get("group"),
-            table.name,
-            lambda row: f"{table.name}, row {row + 1}",
+        PREDICTORS.check(len(x_at), f"the number of predictors in {table.name}")
+        if at.get("group") in (*x_at, t_at):
+            name = quoted(table.column_name(at["group"]))
+            raise NwplotError(f"column {name} cannot be both the group and x or t")
+        roles: list[tuple[int, Role]] = [(index, "x") for index in x_at]
+        roles += [(t_at, "t"), *((i, "group" if o == "group" else "number") for o, i in at.items())]
+        reading = _Reading(table, roles, dialect, wanted)
+        columns = reading.without_totals(reading.columns())
+    xs, (response, *others) = columns[: len(x_at)], columns[len(x_at) :]
+    if dialect.date_format and not any(isinstance(column.scale, TimeScale) for column in xs):
+        raise NwplotError(
+            f"{spelled('date_format', dialect.date_format)} matches no predictor in {table.name}; "
+            f"column {quoted(xs[0].name)} starts with {quoted(''.join(table.first_cells(x_at[0])[:1]))}"
         )
+    names = [column.name for column in xs]
+    names = [n if names.count(n) == 1 else f"{n}_{i + 1}" for n, i in zip(names, x_at, strict=True)]
+    if not table.headers:
+        names = ["x"] if len(xs) == 1 else [f"x{n + 1}" for n in range(len(xs))]
+        response = replace(response, name="t")
+    xs = [replace(column, name=name) for column, name in zip(xs, names, strict=True)]
+    chosen = dict(zip(at, others, strict=True))
+    return Observations(tuple(xs), response, **chosen, source=table.name, place=reading.place)
 
 
 def read_points(
     source: str, dialect: Dialect, names: Sequence[str], scales: Sequence[Scale]
 ) -> Floats:
     """Values of the predictors, as (M, p): the columns of their names, else all in order."""
-    import numpy as np
+    # The data's lines and sheet are not this file's, and any point may be asked for.
+    dialect = replace(dialect, lines=None, sheet=None, missing=[*dialect.missing_tokens, "none"])
+    with _open_table(source, Survey(dialect, names, min(len(names), 2))) as table:
+        found = [index for name in names if (index := named(table, name)) is not None]
+        indices = found or usable(table, (), len(names))
+        if len(indices) != len(names):
+            listed = ", ".join(map(quoted, names))
+            raise NwplotError(f"{table.name} needs a column for each of {listed}; {listing(table)}")
+        roles: list[Role] = ["time" if s.is_calendar else "number" for s in scales]
+        reading = _Reading(table, list(zip(indices, roles, strict=True)), dialect, names)
+        columns = reading.columns(POINTS)
+    points = np.array([s.adopt(c.values, c.scale) for c, s in zip(columns, scales, strict=True)]).T
+    is_complete = ~np.isnan(points).any(axis=1)
+    if not is_complete.any():
+        raise NwplotError(f"{table.name} has no complete point")
+    if not is_complete.all():
+        log.warning("dropped %d of %d points with a missing value", sum(~is_complete), len(points))
+    return points[is_complete]
 
-    from nwplot.io import samples
-    from nwplot.sample import Sample
 
-    like = Sample(np.ones((1, 1)), np.ones(1), x_names=tuple(names), x_scales=tuple(scales))
-    return samples.read_points(source, like, dialect)
+@contextmanager
+def _open_table(path: str, survey: Survey) -> Iterator[Table]:
+    dialect = survey.dialect
+    with open_source(path) as source:
+        kind, idle = {
+            b"PAR1": ("a Parquet file", ["sep", "encoding", "lines", "sheet"]),
+            b"PK\3\4": ("a workbook", ["sep", "encoding"]),
+        }.get(source.magic, ("a text file", ["sheet"]))
+        for option in idle:
+            if getattr(dialect, option) is not None:
+                raise no_effect(option, f"on {kind}")
+        if source.magic == b"PAR1":
+            from nwplot.io.parquet import ParquetTable
+
+            yield ParquetTable(source, survey)
+            return
+        if source.magic == b"PK\3\4":
+            from nwplot.io.workbook import open_sheet
+
+            table = open_sheet(source, survey)
+        else:
+            table = TextTable(source.name, source.blocks(dialect.encoding), survey, dialect.sep)
+        table.check()
+        yield table
+
+
+class _Reading:
+    """One pass over some columns of a table, which remembers each row's line."""
+
+    def __init__(
+        self, table: Table, roles: list[tuple[int, Role]], dialect: Dialect, asked: Sequence[str]
+    ) -> None:
+        self._table, self._dialect = table, dialect
+        self._lines: list[Sequence[int]] = []
+        self._readers = []
+        keys = set(map(name_key, asked))
+        for index, role in roles:
+            names = [name for name in table.names(index) if name_key(name) in keys]
+            name = names[0] if names else table.column_name(index)
+            self._readers.append(ColumnReader(index, name, role, dialect))
+
+    def place(self, row: int) -> str:
+        for lines in self._lines:
+            if row < len(lines):
+                break
+            row -= len(lines)
+        return self._table.place(lines[row])
+
+    def columns(self, limit: Limit | None = None) -> list[Column]:
+        rows = 0
+        for lines, cells in self._table.batches({reader.index for reader in self._readers}):
+            self._lines.append(lines)
+            rows += len(lines)
+            if limit:
+                limit.check(rows, self._table.name)
+            faults = []
+            for reader in self._readers:
+                try:
+                    reader.add(cells[reader.index])
+                except CellError as fault:
+                    faults.append(
+                        (fault.row, self._fault(reader, fault.row, self._why(reader, fault)))
+                    )
+            if faults:
+                raise min(faults, key=lambda fault: fault[0])[1]
+        if not rows:
+            raise NwplotError(f"{self._table.name} has no rows of data")
+        kinds = [reader.kind for reader in self._readers]
+        settle_marks([kind for kind in kinds if isinstance(kind, Numbers)], self._table)
+        return [self._column(reader) for reader in self._readers]
+
+    def without_totals(self, columns: list[Column]) -> list[Column]:
+        """A first or last row that adds up the others is a total, whatever its label."""
+        numbers = [c.values for c in columns if c.labels is None and c.scale == Scale()]
+        for row, cells in zip((0, -1), self._table.outer_rows() or (), strict=False):
+            sums = [is_sum_of_others(values, row) for values in numbers]
+            labels = [c for i, c in enumerate(cells) if i not in self._table.kinds and c]
+            place = self.place(row % len(columns[0].values))
+            if labels and len(sums) > 1 and all(sums):
+                log.warning("left out %s, which adds up the others: %s", place, quoted(labels[0]))
+                kept = slice(1, None) if row == 0 else slice(-1)
+                self._lines[row] = self._lines[row][kept]
+                return [replace(column, values=column.values[kept]) for column in columns]
+            if any(sums) and (labels or (len(sums) > 1 and all(sums))) and not self._dialect.lines:
+                raise NwplotError(
+                    f"{place}: this row may be a total, as it adds up the others; remove it, or "
+                    f"give the first and the last line to read, with it or without, as {spelled('lines')}"
+                )
+        return columns
+
+    def _column(self, reader: ColumnReader) -> Column:
+        try:
+            if not isinstance(reader.kind, Numbers):
+                return reader.column()
+            if scale := self._table.scales.get(reader.index):
+                if reader.role == "t":
+                    raise CellError(0, "it holds times, which can be x but not t")
+                return replace(reader.column(), scale=scale)
+            if ambiguity := reader.kind.ambiguity():
+                raise ambiguity
+            if "%" in reader.kind.units:
+                log.info("%s is in percent: 12%% is read as 12", quoted(reader.name))
+            values = without_codes(reader.column().values, self._dialect)
+            if reader.role in ("x", "time") and (days := compact_dates(values)) is not None:
+                return Column(reader.name, days, TimeScale())
+        except CellError as fault:
+            raise self._fault(reader, fault.row, str(fault)) from None
+        finally:
+            reader.kind = None  # lets its batches go
+        if reader.role == "x":
+            _point_out_dates(reader.name, self._table.first_cells(reader.index))
+        return Column(reader.name, values, Scale(decimal=self._dialect.decimal))
+
+    def _why(self, reader: ColumnReader, fault: CellError) -> str:
+        if any(str(fault).startswith(quoted(name)) for name in self._table.names(reader.index)):
+            cause = str(fault).partition(";")[0]
+            return f"{cause}; if a second table starts here, choose one with {spelled('lines')}"
+        if isinstance(reader.kind, Numbers):
+            return why_not_numbers(reader, self._table.first_cells(reader.index)) or str(fault)
+        return str(fault)
+
+    def _fault(self, reader: ColumnReader, row: int, cause: str) -> NwplotError:
+        column = f"column {quoted(reader.name)}" if self._table.names(reader.index) else reader.name
+        return NwplotError(f"{self.place(row)}, {column}: {cause}")
+
+
+def _point_out_dates(name: str, cells: list[str]) -> None:
+    """Where plain numbers may not be what the user takes them for."""
+    if cells and name_key(name) == "date" and re.match(r"\d{5}\b", cells[0]):
+        remedy = "save them as dates to get a date axis"
+        log.warning("%s holds day counts, read as plain numbers; %s", quoted(name), remedy)
+    if cells and all(map(_YEAR_MONTH.fullmatch, cells)):
+        remedy = f"if {cells[0]} is a year and a month, give {spelled('date_format', '%Y%m')}"
+        log.warning("%s is read as plain numbers; %s", quoted(name), remedy)

@@ -1,56 +1,233 @@
-"""A block of lines as columns of cells, record by record: slow, but right for any block."""
+"""A table in text, split into cells a block of lines at a time."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+import re
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
-from nwplot.io.columns import Cells
-from nwplot.io.faults import LineError
-from nwplot.io.layout import Layout
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from nwplot.errors import NwplotError, spelled
+from nwplot.io.arrow import bytes_of, from_numpy, from_texts, to_numpy
+from nwplot.io.find_table import Survey
 from nwplot.io.records import (
+    REMARK,
     SPACES,
+    UNCLOSED_QUOTE,
     WIDE_SPACES,
     OpenRecord,
-    is_remark,
-    split_lines,
+    Record,
+    delimited,
+    delimiter_of,
+    lines_of,
+    loose_records,
     split_records,
 )
-from nwplot.limits import LINE_BYTES
+from nwplot.io.source import Block, LineError, confined, count_lines
+from nwplot.io.table import Batch, Table
+from nwplot.limits import COLUMNS, LINE_BYTES
+from nwplot.parse.cells import quoted
+from nwplot.progress import log
+
+HEAD_LINES = 1000  # with content; the header is sought among these
+HEAD_BYTES = 1 << 20
+TAIL_BYTES = 1 << 15  # the footer is sought among these
 
 
-class Rows(NamedTuple):
-    cells: dict[int, Cells]  # by column index
-    lines: Sequence[int]  # each row's line in the block, from 0
-    line_count: int
-    comments: int = 0
-    rest: bytes = b""  # an unfinished record, to put before the next block
+class TextTable(Table):
+    def __init__(self, name: str, blocks: Iterator[Block], survey: Survey, sep: str | None) -> None:
+        if survey.dialect.lines:
+            blocks = confined(blocks, survey.dialect.lines)
+        self._survey, self._blocks = survey, blocks
+        self._first = self._first_block()
+        self._layout = layout = survey.layout(_head(self._first), sep)
+        first_rows = [fields for _, fields in layout.rows]
+        super().__init__(name, layout.headers, layout.width, first_rows, layout.kinds, layout.sep)
+        self.first_line = layout.rows[0].line if layout.rows else 1
+        self._delimiter = delimiter_of(self.sep)
+        self._comments = 0
+        self._last_row: list[str] = []
+
+    def check(self) -> None:
+        """Refuse a file without a table, and say what stands above one."""
+        layout = self._layout
+        if not self._first.text.strip():
+            lines = self._survey.dialect.lines
+            raise NwplotError(f"{self.name} is empty" + (" in those lines" if lines else ""))
+        COLUMNS.check(self.width, f"the width of {self.name}")
+        if not layout.rows:
+            raise NwplotError(f"{self.name} has no rows of data")
+        self._survey.check_above(layout)
+        if not self.headers:
+            log.info("%s has no header, and data from line %d on", self.name, self.first_line)
+        self._say_left_out(layout.above, "above")
+
+    def batches(self, indices: Collection[int]) -> Iterator[Batch]:
+        skipped = self.first_line - self._first.line
+        first = Block(self._first.line + skipped, self._first.text.split(b"\n", skipped)[-1])
+        rest = Block(0, b"")  # an unfinished record
+        for block, is_tail in _with_tail(chain([first], self._blocks)):
+            block = delimited(block, self.sep)
+            block = Block(rest.line, rest.text + block.text) if rest.text else block
+            block = self._without_footer(block) if is_tail else block
+            self._refuse_second_header(block, indices)
+            batch, rest = self._regular(block, indices), Block(0, b"")
+            if batch is None:
+                batch, rest = self._irregular(block, indices)
+            if len(batch.lines):
+                yield batch
+        if rest.text:
+            raise LineError(rest.line, UNCLOSED_QUOTE)
+        if self._comments:
+            log.warning("skipped the comment lines (#) among the data: %d", self._comments)
+
+    def outer_rows(self) -> tuple[list[str], list[str]]:
+        return self.first_rows[0], self._last_row
+
+    def _first_block(self) -> Block:
+        """From the first line that is not empty."""
+        line, text = 1, b""
+        while len(text) < HEAD_BYTES and (block := next(self._blocks, None)):
+            if not text:
+                text = b"" if block.text.isspace() else block.text.lstrip(b"\n")
+                line = block.line + len(block.text) - len(text)
+            else:
+                text += block.text
+        return Block(line, text)
+
+    def _without_footer(self, block: Block) -> Block:
+        tail = loose_records(block, self._delimiter)
+        footer = self._survey.footer(tail, self._layout)
+        self._last_row = tail[-len(footer) - 1].fields if len(tail) > len(footer) else []
+        if not footer:
+            return block
+        self._say_left_out(footer, "below")
+        kept = block.text.splitlines(keepends=True)[: footer[0].line - block.line]
+        return Block(block.line, b"".join(kept))
+
+    def _say_left_out(self, records: list[Record], where: str) -> None:
+        if records:
+            first, last = records[0].line, records[-1].line
+            lines = (
+                f"line {first}" if first == last else f"{len(records)} of lines {first} to {last}"
+            )
+            text = quoted(" ".join(filter(None, records[0].fields)))
+            log.warning("left out %s of %s, %s the data: %s", lines, self.name, where, text)
+
+    def _refuse_second_header(self, block: Block, indices: Collection[int]) -> None:
+        """Names that are numbers would pass for a row."""
+        if self.headers and self._survey.kind(self.headers[0][max(indices)]) == "number":
+            names = [f'"?{re.escape(name)}"?' for name in self.headers[0]]
+            header = f" *{re.escape(self._delimiter)} *".join(names).encode()
+            if found := re.search(b"(?m)^" + header + b"$", block.text):
+                cause = f"a second table starts here; choose one with {spelled('lines')}"
+                raise LineError(block.line + count_lines(block.text[: found.start()]), cause)
+
+    def _regular(self, block: Block, indices: Collection[int]) -> Batch | None:
+        """None unless each line is empty or one row, and all rows have one length."""
+        text, has_quotes = block.text, b'"' in block.text
+        if (b"#" in text or b"`" in text) and REMARK.search(text.decode()):
+            return None
+        if has_quotes and self.sep != SPACES and b' "' in text:  # Arrow takes that for text
+            return None
+        names = [f"f{index}" for index in {*indices, *range(self.width - 1, self.width + 2)}]
+        try:
+            table = csv.read_csv(
+                pa.py_buffer(text + b"\n" if has_quotes else text),  # an open quote swallows it
+                csv.ReadOptions(
+                    use_threads=False, block_size=len(text) + 2, autogenerate_column_names=True
+                ),
+                csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False),
+                csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=dict.fromkeys(names, pa.string()),
+                    include_columns=names,
+                    include_missing_columns=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        count = len(table) - has_quotes
+        columns = {int(name[1:]): table[name].chunk(0)[:count] for name in names}
+        last, spare, beyond = (columns[self.width + offset] for offset in (-1, 0, 1))
+        if (has_quotes and count != count_lines(text)) or bytes_of(spare) or not beyond.null_count:
+            return None
+        if any(columns[index].null_count for index in indices):
+            return None
+        if last.null_count and self.sep in (SPACES, WIDE_SPACES):
+            return None
+        batch = Batch(range(block.line, block.line + count), {i: columns[i] for i in indices})
+        return self._without_empty_lines(batch, text)
+
+    def _without_empty_lines(self, batch: Batch, text: bytes) -> Batch:
+        """An empty line is no row, whereas a row of missing values is counted."""
+        is_row = np.zeros(len(batch.lines), bool)
+        for cells in batch.cells.values():
+            cells = pc.ascii_trim_whitespace(cells) if b" " in text else cells
+            is_row |= to_numpy(pc.binary_length(cells), np.int32) > 0
+            if is_row.all():
+                return batch
+        lines, filler = text.split(b"\n"), f' \t"{self._delimiter}'.encode()
+        is_row[~is_row] = [bool(lines[row].strip(filler)) for row in np.flatnonzero(~is_row)]
+        numbers: Sequence[int] = np.flatnonzero(is_row) + batch.lines[0]  # type: ignore[assignment]
+        return Batch(numbers, {i: c.filter(from_numpy(is_row)) for i, c in batch.cells.items()})
+
+    def _irregular(self, block: Block, indices: Collection[int]) -> tuple[Batch, Block]:
+        """The rows, and an unfinished record to put before the next block."""
+        lines, rest = lines_of(block.text), Block(0, b"")
+        numbers: list[int] = []
+        cells: dict[int, list[str]] = {index: [] for index in indices}
+        try:
+            for number, fields in split_records(lines, block.line, self._delimiter):
+                if len(fields) != self.width:
+                    self._check_width(fields, number)
+                numbers.append(number)
+                for index, column in cells.items():
+                    column.append(fields[index] if index < len(fields) else "")
+        except OpenRecord as error:
+            cut = error.line - block.line
+            lines, rest = lines[:cut], Block(error.line, "".join(lines[cut:]).encode())
+            if len(rest.text) > LINE_BYTES.most:
+                raise
+        self._comments += sum(line[0] == "#" and bool(REMARK.match(line)) for line in lines)
+        return Batch(numbers, {index: from_texts(cells[index]) for index in cells}), rest
+
+    def _check_width(self, fields: list[str], line: int) -> None:
+        count = f"{len(fields)} where the table has {self.width}"
+        if any(fields[self.width :]):
+            raise LineError(
+                line,
+                f"too many fields from column {self.width + 1} on, {count}; put quotes around "
+                f"cells that hold the separator, or give {spelled('sep')} or {spelled('lines')}",
+            )
+        if self.sep in (SPACES, WIDE_SPACES) and len(fields) < self.width:
+            remedy = "spaces do not show which is empty, so write NA there"
+            raise LineError(line, f"too few fields, {count}; {remedy}")
 
 
-def careful_rows(block: bytes, layout: Layout, indices: Collection[int]) -> Rows:
-    lines = split_lines(block)
-    cells: dict[int, list[str]] = {index: [] for index in indices}
-    numbers, rest = [], b""
-    try:
-        for number, fields in split_records(lines, layout.sep):
-            if len(fields) != layout.width:
-                _check_width(fields, layout, number)
-            numbers.append(number)
-            for index, column in cells.items():
-                column.append(fields[index] if index < len(fields) else "")
-    except OpenRecord as error:
-        lines, rest = lines[: error.line], "".join(lines[error.line :]).encode()
-        if len(rest) > LINE_BYTES.most:
-            raise
-    comments = sum(line[0] == "#" and is_remark(line) for line in lines) if b"#" in block else 0
-    return Rows(dict(cells), numbers, len(lines), comments, rest)
+def _head(block: Block) -> Block:
+    """Enough lines to find the table in, or fewer if they are very wide."""
+    end = filled = size = 0
+    for line in re.finditer(rb"(#?[ \t,;]*)(.*)\n", block.text):
+        end = line.end()
+        if line[2] and not line[1].startswith(b"# "):
+            filled, size = filled + 1, size + len(line[0])
+        if filled >= HEAD_LINES or (filled >= 30 and size > 200_000):
+            break
+    return Block(block.line, block.text[:end])
 
 
-def _check_width(fields: list[str], layout: Layout, line: int) -> None:
-    count = f"{len(fields)} where the table has {layout.width}"
-    if any(fields[layout.width :]):
-        remedy = "put quotes around cells that hold the separator, or name it with --sep"
-        raise LineError(
-            line, f"too many fields from column {layout.width + 1} on, {count}; {remedy}"
-        )
-    if layout.sep in (SPACES, WIDE_SPACES) and len(fields) < layout.width:
-        remedy = "spaces do not show which is empty, so write NA there"
-        raise LineError(line, f"too few fields, {count}; {remedy}")
+def _with_tail(blocks: Iterator[Block]) -> Iterator[tuple[Block, bool]]:
+    """The blocks, cut so that the last, which is marked, has the file's final lines."""
+    held: deque[Block] = deque()
+    for block in blocks:
+        held.append(block)
+        while sum(len(each.text) for each in held) - len(held[0].text) > 2 * TAIL_BYTES:
+            yield held.popleft(), False
+    line, text = held[0].line, b"".join(block.text for block in held)
+    cut = text.rfind(b"\n", 0, max(len(text.rstrip(b"\n\t ,;")) - TAIL_BYTES, 0)) + 1
+    yield Block(line, text[:cut]), False
+    yield Block(line + count_lines(text[:cut]), text[cut:]), True

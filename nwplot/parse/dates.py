@@ -68,15 +68,25 @@ def parse_date(text: str, date_format: str | None = None, zone: tzinfo | None = 
     reader = DateReader(date_format)
     reader.add(np.array([_encoded(text)]))
     try:
-        (days,), own_zone, _ = reader.finish()
+        days, own_zone, _ = reader.finish()
     except CellError:
         raise NwplotError(
             f"the date {quoted(text)} is ambiguous; write it as year-month-day"
         ) from None
-    if own_zone is None and zone is not None:
-        local = round(days * _MICROSECONDS_A_DAY)
-        days = (local - _offset(zone, local)) / _MICROSECONDS_A_DAY
-    return float(days)
+    if zone and not own_zone:
+        local = np.round(days * _MICROSECONDS_A_DAY)
+        days = (local - _offsets_in(zone, local)) / _MICROSECONDS_A_DAY
+    return float(days[0])
+
+
+def zone_named(name: str) -> tzinfo:
+    """`UTC`, `+09:00` or `Asia/Tokyo`."""
+    try:
+        if name[0] in "+-":
+            return datetime.fromisoformat(f"2000-01-01T00:00{name}").tzinfo or UTC
+        return UTC if name == "UTC" else ZoneInfo(name)
+    except (KeyError, OSError, ValueError):
+        raise NwplotError(f"the time zone {quoted(name)} is unknown") from None
 
 
 class DateReader:
@@ -122,7 +132,7 @@ class DateReader:
         if doubt and not self._is_day_first(days):
             row, cell = doubt
             choices = ", or ".join(
-                f"{spelled('date_format', format_of(cell, order))} if the {_FIRST[order]} is first"
+                f"{spelled('date_format', format_of(cell, order))} if the {_FIRST[order]} comes first"
                 for order in self._readings.open
             )
             raise CellError(row, f"the date {quoted(cell)} is ambiguous: pass {choices}")
@@ -271,12 +281,8 @@ def _offsets(fields: _Fields, local: Whole) -> tuple[Any, set[tzinfo | None]]:
     if not name:
         return 0, {None}
     if "/" in name:
-        try:
-            zone = ZoneInfo(name)
-        except (KeyError, OSError, ValueError):
-            raise NwplotError(f"the time zone {quoted(name)} is unknown") from None
-        fields.are_valid &= np.abs(local) < 700_000 * _MICROSECONDS_A_DAY
-        return np.array([_offset(zone, each) for each in local * fields.are_valid]), {zone}
+        zone = zone_named(name)
+        return _offsets_in(zone, local * fields.are_valid), {zone}
     minutes = np.array([60 * ZONES.get(name.upper(), 0)])
     if "9" in name:
         start, end = fields.spans["z" if "z" in fields.spans else "Z"]
@@ -288,5 +294,9 @@ def _offsets(fields: _Fields, local: Whole) -> tuple[Any, set[tzinfo | None]]:
     return minutes * 60_000_000, {timezone(timedelta(minutes=each)) for each in extremes}
 
 
-def _offset(zone: tzinfo, local: int) -> int:
-    return (zone.utcoffset(_EPOCH + int(local) * _MICROSECOND) or timedelta()) // _MICROSECOND
+def _offsets_in(zone: tzinfo, local: NDArray[Any]) -> Whole:
+    """Clocks change on a quarter of an hour."""
+    quarters, which = np.unique(local // 900_000_000, return_inverse=True)
+    moments = (_EPOCH + timedelta(minutes=15 * quarter) for quarter in quarters.tolist())
+    offsets = [(zone.utcoffset(moment) or timedelta()) // _MICROSECOND for moment in moments]
+    return np.array(offsets, np.int64)[which]

@@ -1,16 +1,29 @@
+import shlex
+
 import pytest
+from samples_from_files import read_samples
 
-from nwplot.io import source, table
-from nwplot.io.dialect import Dialect
-from nwplot.io.samples import read_samples
+from nwplot import errors
+from nwplot.io import rows, source
 
 
-@pytest.fixture(params=["by records", "by pandas"])
+@pytest.fixture(autouse=True)
+def options_as_flags():
+    def flag(option, *values):
+        name = f"-{option}" if len(option) == 1 else f"--{option.replace('_', '-')}"
+        return shlex.join([name, *map(str, values)])
+
+    token = errors.spelling.set(flag)
+    yield
+    errors.spelling.reset(token)
+
+
+@pytest.fixture(params=["in one block", "in many"])
 def either_way(request, monkeypatch):
-    """Small files normally never reach pandas, nor a second block. Here they do both."""
-    if request.param == "by pandas":
-        monkeypatch.setattr(table, "QUICK_BYTES", 0)
-        monkeypatch.setattr(table, "HEAD_BYTES", 1500)
+    """Small files normally never reach a second block. Here they do."""
+    if request.param == "in many":
+        monkeypatch.setattr(rows, "HEAD_BYTES", 1500)
+        monkeypatch.setattr(rows, "TAIL_BYTES", 300)
         monkeypatch.setattr(source, "BLOCK_BYTES", 700)
 
 
@@ -26,9 +39,8 @@ def save(tmp_path):
 
 @pytest.fixture
 def read_groups(save, either_way):
-    def read_groups(content, sep=None, decimal=None, encoding=None, date_format=None, **columns):
-        dialect = Dialect(sep, decimal, encoding, date_format)
-        return read_samples(save(content), dialect=dialect, **columns)
+    def read_groups(content, **options):
+        return read_samples(save(content), **options)
 
     return read_groups
 

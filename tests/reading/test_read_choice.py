@@ -3,9 +3,13 @@
 import pytest
 
 from nwplot import NwplotError
-from nwplot.io import samples
-from nwplot.io.samples import read_points
+from nwplot.io import read as reading
+from nwplot.io.dialect import Dialect
 from nwplot.limits import Limit
+
+
+def read_points(path, like):
+    return reading.read_points(path, Dialect(), like.x_names, like.x_scales)
 
 
 def table(header):
@@ -120,7 +124,7 @@ def test_points_need_every_predictor(read, save):
 
 
 def test_the_number_of_points_is_limited(read, save, monkeypatch):
-    monkeypatch.setattr(samples, "POINTS", Limit(2, "2 points"))
+    monkeypatch.setattr(reading, "POINTS", Limit(2, "2 points"))
     like = read("x,t\n1,2\n")
     with pytest.raises(NwplotError, match="limit of 2 points"):
         read_points(save("1\n2\n3\n"), like)

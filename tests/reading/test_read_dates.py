@@ -5,8 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from nwplot import NwplotError
-from nwplot.io.dialect import Dialect
-from nwplot.io.values import parse_value
+from nwplot.parse.dates import parse_date
 
 
 def days(*fields):
@@ -44,9 +43,9 @@ SPELLINGS = {
 )
 def test_spellings(read, cell, moment):
     sample = read(table(cell, "NA", cell))
-    assert sample.x_is_time == (True,)
+    assert sample.x_scales[0].is_calendar
     assert sample.x[:, 0].tolist() == [days(*moment)] * 2
-    assert parse_value(cell, True) == days(*moment)
+    assert parse_date(cell) == days(*moment)
 
 
 def test_spellings_may_vary_down_a_column(read):
@@ -62,9 +61,7 @@ def test_a_clock_change_leaves_no_gap(read):
 
 def test_day_or_month_first_is_never_guessed(read):
     text = table("01/01/2020", "03/04/2020")
-    with pytest.raises(
-        NwplotError, match=r"line 3.*'%d/%m/%Y' if the day.*'%m/%d/%Y' if the month"
-    ):
+    with pytest.raises(NwplotError, match=r"line 3.*%d/%m/%Y if the day.*%m/%d/%Y if the month"):
         read(text)
     assert read(text, date_format="%d/%m/%Y").x[1] == days(2020, 4, 3)
     assert read(text, date_format="%m/%d/%Y").x[1] == days(2020, 3, 4)
@@ -110,7 +107,7 @@ def test_refusals(read, cells, date_format, message):
 
 
 def test_day_counts_under_the_name_date_are_pointed_out(read, caplog):
-    assert read("Date,t\n45322,1\n").x_is_time == (False,)
+    assert not read("Date,t\n45322,1\n").x_scales[0].is_calendar
     assert "day counts" in caplog.text
 
 
@@ -135,14 +132,14 @@ def test_year_months_are_pointed_out(read, caplog):
 
 
 def test_typed_dates():
-    assert parse_value("1990", True) == days(1990, 1, 1)
-    day_first = Dialect(date_format="%d/%m/%Y")
-    assert parse_value("03/04/2020", True, day_first) == days(2020, 4, 3)
-    assert parse_value("2020-03-04", True, day_first) == days(2020, 3, 4)
+    assert parse_date("1990") == days(1990, 1, 1)
+    day_first = "%d/%m/%Y"
+    assert parse_date("03/04/2020", day_first) == days(2020, 4, 3)
+    assert parse_date("2020-03-04", day_first) == days(2020, 3, 4)
     for text, message in [
         ("03/04/2020", "ambiguous"),
         ("5", "not a date"),
         ("2023-02-29", "valid"),
     ]:
         with pytest.raises(NwplotError, match=message):
-            parse_value(text, True)
+            parse_date(text)

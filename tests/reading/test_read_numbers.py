@@ -1,11 +1,10 @@
 """Spellings of numbers, missing values and bad cells."""
 
 import pytest
+from samples_from_files import read_samples
 
 from nwplot import NwplotError
-from nwplot.io.dialect import Dialect
-from nwplot.io.samples import read_samples
-from nwplot.io.values import parse_value
+from nwplot.parse.numbers import parse_number
 
 
 def table(cells, sep=",", x="{}"):
@@ -108,10 +107,10 @@ def test_a_whole_number_far_down_leaves_the_mark_open(save):
     ("cells", "x", "t", "remedy"),
     [
         (["Jan-15", "Feb-15"], "t", "x", "--date-format %b-%y"),
-        (["2020-W01", "2020-W02"], "t", "x", "--date-format in strptime"),
+        (["2020-W01", "2020-W02"], "t", "x", "--date-format %G-W%V"),
+        (["2020/1 a", "2020/2 a"], "t", "x", "--date-format in strptime"),
         (["North", "South"], "t", "x", "--group 2"),
         (["site 1", "site 2"], "t", "x", "--group 2"),
-        (["yes", "no"], "x", "t", "such as 0 and 1"),
         (["5 kg", "6 kg"], "x", "t", "remove the units"),
         (["five", "6", "7"], "x", "t", "empty the cell"),
     ],
@@ -132,7 +131,7 @@ def test_missing_values_are_dropped_and_counted(read, caplog, cell):
     "cell",
     [
         *("abc", "#DIV/0!", "-", "<0.5", "1.2.3", "1,2,3", "12,5", "1_000", "0x10", "1e", "10²"),
-        *("True", "inf", "-Infinity", "1e999", "1 2", "5 kg", "12%", "2024-01-31", "--1", "None"),
+        *("True", "inf", "-Infinity", "1e999", "1 2", "5 kg", "12%", "2024-01-31", "--1", "none"),
     ],
 )
 def test_a_bad_cell_is_refused_with_its_line_and_column(read, cell):
@@ -143,7 +142,7 @@ def test_a_bad_cell_is_refused_with_its_line_and_column(read, cell):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["True", "False"], "line 2.*not a number"),
+        (["True", "False", "Maybe"], "line 4.*two labels"),
         (["$1", "€2"], "line 3.*use one unit"),
         (["5%"] * 300 + ["0.05"] * 300, "line 302.*use one unit"),
         (["1,5"] * 300 + ["2.5"] * 300, "line 302.*--decimal"),
@@ -161,12 +160,11 @@ def test_the_earliest_bad_cell_is_named(read):
 
 
 def test_typed_numbers():
-    assert [parse_value(text, False) for text in ("-1e3", " .5", "−2")] == [-1000, 0.5, -2]
-    comma = Dialect(decimal=",")
-    assert [parse_value(text, False, comma) for text in ("1,5", "1.500")] == [1.5, 1.5]
+    assert [parse_number(text) for text in ("-1e3", " .5", "−2")] == [-1000, 0.5, -2]
+    assert [parse_number(text, ",") for text in ("1,5", "1.500")] == [1.5, 1.5]
 
 
 @pytest.mark.parametrize("text", ["", "nan", "inf", "1e999", "1,234", "abc", "2024-01-31"])
 def test_typed_non_numbers(text):
     with pytest.raises(NwplotError, match="not a finite number"):
-        parse_value(text, False)
+        parse_number(text)

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from samples_from_files import read_samples
 
 from nwplot import NwplotError
-from nwplot.io import source, table
-from nwplot.io.samples import read_samples
+from nwplot.io import rows, source
 
 DATE_FORMATS = ["%Y-%m-%dT%H:%M:%S", "%d/%m/%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%d %b %Y %X"]
 ENCODINGS = {
@@ -108,22 +108,22 @@ def test_damage_gives_a_clean_error_or_one_result_on_both_paths(
     results = []
     for seed in seeds:
         path = save(damaged(random_file(seed)[0], random.Random(seed)))
-        results.append(by_records := outcome(path))
+        results.append(by_arrow := outcome(path))
         with monkeypatch.context() as patch:
-            patch.setattr(table, "QUICK_BYTES", 0)
-            assert outcome(path) == by_records, seed
-        assert by_records is None or np.isfinite([row[1:] for row in by_records]).all()
+            patch.setattr(rows.TextTable, "_regular", lambda *_: None)
+            assert outcome(path) == by_arrow, seed
+        assert by_arrow is None or np.isfinite([row[1:] for row in by_arrow]).all()
     assert 0.1 < results.count(None) / len(results) < 0.9
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_fault_has_its_line_wherever_the_blocks_are_cut(save, monkeypatch, end):
-    monkeypatch.setattr(table, "QUICK_BYTES", 0)
-    monkeypatch.setattr(table, "HEAD_BYTES", 40)
+    monkeypatch.setattr(rows, "TAIL_BYTES", 20)
+    monkeypatch.setattr(rows, "HEAD_BYTES", 40)
     rng = random.Random(0)
     for _ in range(25):
         monkeypatch.setattr(source, "BLOCK_BYTES", rng.randrange(5, 90))
-        rows = rng.choices(["1.5,2,a", "", f'3,4,"b{end}c"', "# note", ",,"], [9, 1, 1, 1, 1], k=30)
-        above = end.join(["", "x,t,c", *["1,2,a"] * 5, *rows, ""])
+        body = rng.choices(["1.5,2,a", "", f'3,4,"b{end}c"', "# note", ",,"], [9, 1, 1, 1, 1], k=30)
+        above = end.join(["", "x,t,c", *["1,2,a"] * 5, *body, ""])
         with pytest.raises(NwplotError, match=f"line {above.count(end) + 1}, column 't'"):
             read_samples(save(f"{above}5,oops,a{end}6,7,a"))

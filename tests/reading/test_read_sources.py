@@ -10,11 +10,11 @@ import zipfile
 import numpy as np
 import pytest
 from PIL import Image
+from samples_from_files import read_samples
 
 from nwplot import NwplotError
 from nwplot.io import source
 from nwplot.io.dialect import Dialect
-from nwplot.io.samples import read_samples
 from nwplot.limits import Limit
 
 ROWS = "1.5,2.5\n" * 300
@@ -67,7 +67,7 @@ def workbook():
     ("content", "message"),
     [
         (png(), "not a text table.*png.*save it as CSV"),
-        (workbook(), "not a text table.*save it as CSV"),
+        (workbook(), "damaged or incomplete workbook"),
         (f"x,t\n{ROWS}1\0002,3\n".encode(), "not a text table"),
         (gzip.compress(f"x,t\n{ROWS}".encode())[:-9], "incomplete gzip"),
         (b"\x1f\x8bnot really", "damaged"),
@@ -88,8 +88,8 @@ def test_paths_that_cannot_be_read(tmp_path):
 @pytest.mark.parametrize("name", ["-", "/dev/stdin"])
 def test_a_small_table_comes_through_a_pipe_without_pandas(name):
     script = (
-        "import sys; from nwplot.io.samples import read_samples;"
-        f"print(read_samples({name!r})[0].x[0, 0], 'pandas' in sys.modules)"
+        "import sys; from nwplot.io.read import read_columns;"
+        f"print(read_columns({name!r}).x[0].values[0], 'pandas' in sys.modules)"
     )
     packed = gzip.compress(b"day,t\n1970-01-03,2\n")
     done = subprocess.run([sys.executable, "-c", script], input=packed, capture_output=True)
@@ -145,7 +145,6 @@ def peak_bytes(job):
 def test_a_gzip_bomb_is_refused_before_its_rows_are_kept(save, monkeypatch):
     monkeypatch.setattr(source, "INPUT_BYTES", Limit(60 << 20, "60 MiB"))
     path = save(gzip.compress(b"1.5,2.5\n" * 2**17) * 64)
-    import pandas  # noqa: F401  (its own memory is not the reader's)
 
     def attempt():
         with pytest.raises(NwplotError, match="60 MiB"):

@@ -14,7 +14,7 @@ import pytest
 
 from nwplot import NwplotError
 from nwplot.io.files import atomic_output
-from nwplot.io.writing import write_table
+from nwplot.io.write import write_table
 
 
 def written(chunks, format):

@@ -65,7 +65,7 @@ def fit(
     """
     from nwplot.cli import load, output
     from nwplot.cli.reports import places, table
-    from nwplot.io.writing import write_table
+    from nwplot.io.write import write_table
 
     if where.get("at_file") != "-":
         source = stdin.or_waiting_data(source)

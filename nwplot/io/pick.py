@@ -3,13 +3,11 @@
 import re
 from collections.abc import Collection, Sequence
 
-from nwplot.errors import NwplotError
-from nwplot.io.faults import quoted
-from nwplot.io.header import name_key
-from nwplot.io.table import Table
+from nwplot.errors import NwplotError, OptionError, spelled
+from nwplot.io.table import Table, name_key
+from nwplot.parse.cells import MISSING, quoted
 from nwplot.progress import log
 
-USUAL_NAMES = ("x", "x1", "t", "y")
 _INDEX_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")
 
 
@@ -18,25 +16,28 @@ def find_column(table: Table, wanted: str) -> int:
     index = named(table, wanted)
     if index is not None:
         return index
-    if re.fullmatch(r"\s*[0-9]{1,9}\s*", wanted) and 1 <= int(wanted) <= table.layout.width:
+    if re.fullmatch(r"\s*[0-9]{1,9}\s*", wanted) and 1 <= int(wanted) <= table.width:
         return int(wanted) - 1
     raise NwplotError(f"{table.name} has no column {quoted(wanted)}; {listing(table)}")
 
 
 def named(table: Table, name: str) -> int | None:
-    """The column of that name. Letter case matters only between names that differ in no more."""
-    names = table.layout.names or []
-    matches = [
-        index for index, each in enumerate(names) if each and name_key(each) == name_key(name)
-    ]
-    matches = [index for index in matches if names[index] == name.strip()] or matches
-    if len(matches) > 1:
-        positions = " and ".join(str(index + 1) for index in matches[:5])
-        raise NwplotError(
-            f"{table.name} has a duplicated column name: {quoted(name)} is columns {positions}; "
-            f"choose by position, as in -x {matches[0] + 1} or -t {matches[1] + 1}"
-        )
-    return matches[0] if matches else None
+    """The column of that name, on the main header line or else on another.
+
+    Letter case matters only between names that differ in no more.
+    """
+    for names in table.headers:
+        matches = [i for i, each in enumerate(names) if each and name_key(each) == name_key(name)]
+        matches = [index for index in matches if names[index] == name.strip()] or matches
+        if len(matches) > 1:
+            positions = " and ".join(str(index + 1) for index in matches[:5])
+            raise NwplotError(
+                f"{table.name} has a duplicated column name: {quoted(name)} is columns {positions}; "
+                f"choose by position, as in {spelled('t', matches[1] + 1)}"
+            )
+        if matches:
+            return matches[0]
+    return None
 
 
 def choose_columns(
@@ -45,7 +46,7 @@ def choose_columns(
     """The predictors' and the target's columns; those not given are chosen outside `taken`."""
     xs = [find_column(table, name) for name in x]
     if len(set(xs)) < len(xs):
-        raise NwplotError("-x names the same column twice")
+        raise OptionError("x", "names the same column twice")
     target = None if t is None else find_column(table, t)
     if xs and target is not None:
         return xs, target
@@ -58,11 +59,11 @@ def choose_columns(
     needed = (0 if xs else predictors or 1) + (target is None)
     free = usable(table, taken, needed)
     if len(free) != needed:
-        options = " and ".join(["-x"] * (not xs) + ["-t"] * (target is None))
+        options = " and ".join(spelled(name) for name, given in (("x", x), ("t", t)) if not given)
         raise NwplotError(f"choose the columns of {table.name} with {options}; {listing(table)}")
     if target is None:
         # Dates can only be predictors, wherever they stand.
-        target = next((i for i in reversed(free) if not table.holds_dates(i)), free[-1])
+        target = next((i for i in reversed(free) if table.kinds.get(i) != "date"), free[-1])
     xs = xs or [index for index in free if index != target]
     x_names = ", ".join(quoted(table.column_name(index)) for index in xs)
     log.info("x is %s and t is %s", x_names, quoted(table.column_name(target)))
@@ -71,41 +72,40 @@ def choose_columns(
 
 def usable(table: Table, taken: Collection[int], needed: int) -> list[int]:
     """The columns of values. If they are too few, those with any content, to show what is wrong."""
-    layout = table.layout
-    if layout.names and _INDEX_NAME.fullmatch(layout.names[0]) and not table.holds_dates(0):
-        taken = {*taken, 0}
-    free = [index for index in range(layout.width) if index not in taken]
+    names = table.headers[0] if table.headers else ["no index"] * table.width
+    indices = [index for index, name in enumerate(names) if name.startswith("__index_level_")]
+    indices += [0] if _INDEX_NAME.fullmatch(names[0]) else []
+    taken = {*taken, *(index for index in indices if table.kinds.get(index) != "date")}
+    free = [index for index in range(table.width) if index not in taken]
     for candidates in (
-        [index for index in layout.valued if index < layout.width and index not in taken],
-        [index for index in free if layout.cells(index)],
+        [index for index in free if index in table.kinds],
+        [index for index in free if set(table.first_cells(index)) - MISSING],
     ):
         if len(candidates) >= needed:
             return candidates
-    return [index for index in free if layout.names and layout.names[index]]
+    return [index for index in free if table.names(index)]
 
 
 def listing(table: Table) -> str:
-    names, width = table.layout.names, table.layout.width
-    if names is None:
-        return f"it has no header, and its columns are numbered 1 to {width}"
+    if not table.headers:
+        return f"it has no header, and its columns are numbered 1 to {table.width}"
+    names = table.headers[0]
     shown = [f"{index} {quoted(name)}" for index, name in enumerate(names[:20], 1)]
-    more = f" and {width - 20} more" if width > 20 else ""
-    hint = (
-        " (if that is several, name the separator with --sep)"
-        if width == 1 and re.search(r"\W", names[0])
-        else ""
-    )
-    return f"its columns are {', '.join(shown)}{more}{hint}"
+    more = f" and {table.width - 20} more" if table.width > 20 else ""
+    if table.width == 1 and re.search(r"\W", names[0]):
+        more = f" (if that is several, name the separator with {spelled('sep')})"
+    return f"its columns are {', '.join(shown)}{more}"
 
 
 def _check_first_row(table: Table) -> None:
-    first, *others = table.layout.rows
-    if table.layout.names or first != [str(number) for number in range(len(first))]:
+    first, *others = table.first_rows
+    if table.headers or first != [str(number) for number in range(len(first))]:
         return
     if others and not any(cell.isdigit() for row in others for cell in row):
         raise NwplotError(
-            f"{table.name}, line {table.line}: 0, 1 may be the column names that pandas writes, "
-            "or data; pass -x 0 -t 1 if they are names, or -x 1 -t 2 if they are data"
+            f"{table.place(table.first_line)}: 0, 1 may be the column names that pandas writes, or data; "
+            f"pass {spelled('x', '0')} {spelled('t', '1')} if they are names, "
+            f"or {spelled('x', '1')} {spelled('t', '2')} if they are data"
         )
 
 
@@ -124,4 +124,5 @@ def _usual_predictors(table: Table, taken: Collection[int], predictors: int | No
 
 def _usual_target(table: Table, taken: Collection[int]) -> int | None:
     found = (named(table, name) for name in ("t", "y"))
-    return next((i for i in found if not (i is None or i in taken or table.holds_dates(i))), None)
+    free = (index for index in found if index is not None and index not in taken)
+    return next((index for index in free if table.kinds.get(index) != "date"), None)

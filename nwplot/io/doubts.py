@@ -1,0 +1,114 @@
+"""What only a whole column, or all the columns in use, can show."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from nwplot.arrays import Floats, Mask
+from nwplot.errors import spelled
+from nwplot.io.columns import Numbers
+from nwplot.io.dialect import Dialect
+from nwplot.io.table import Table
+from nwplot.parse.cells import CellError
+from nwplot.parse.dates import to_days
+from nwplot.parse.numbers import marks_that_read, value_of
+
+_CONTINENTAL = re.compile(r"€|^\d\d?\. ?\d\d?\. ?\d\d")
+_NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 11) for part in range(5)]
+_CODES = np.array(
+    [
+        *(sign * code for code in [*_NINES, 8888, 7777, 32767, 1e20, 1e30] for sign in (1, -1)),
+        *(-9.9, -9.99, -9.999, -888, -777, -999.25, -32768, 65535, 9.96921e36, -3.4028235e38),
+    ]
+)
+
+
+def settle_marks(columns: Sequence[Numbers], table: Table) -> None:
+    """Give a mark to each column like 1,234 if the file speaks for just one.
+
+    The custom is a comma between semicolons and a point elsewhere. The other columns in use can
+    show that a mark is decimal, but make it group thousands only where custom agrees.
+    """
+    shown = {
+        m for column in columns if len(column.readings.open) == 1 for m in column.readings.open
+    }
+    usual = "," if table.sep == ";" else "."
+    first_row = [*(table.headers[0] if table.headers else []), *table.first_rows[0]]
+    is_unusual = any(marks_that_read(cell) == {*".,"} - {usual} for cell in first_row)
+    is_unusual |= usual == "." and any(map(_CONTINENTAL.search, first_row))
+    doubts = [(column, doubt[1]) for column in columns if (doubt := column.readings.doubt())]
+    # Between commas, 1,234 needs quotes, which is how thousands are written there.
+    has_thousands = any("," in cell and column.suggests_thousands() for column, cell in doubts)
+    if table.sep == "," and has_thousands and not is_unusual:
+        shown = shown or {"."}
+    for column, cell in doubts:
+        own = "," if "," in cell else "."
+        if shown in ({own}, {usual}):
+            column.mark = next(iter(shown))
+        elif own == usual and not (shown or is_unusual or column.suggests_thousands()):
+            column.mark = usual
+
+
+def without_codes(values: Floats, dialect: Dialect) -> Floats:
+    """Empty the numbers given as missing, and refuse a customary code that was not."""
+    for token in dialect.missing_tokens:
+        if marks := marks_that_read(token):
+            code = value_of(token, dialect.decimal if dialect.decimal in marks else max(marks))
+            values[np.isin(values, _as_stored(np.array([code])))] = np.nan
+    if "none" in dialect.missing_tokens or np.isnan(values).all():
+        return values
+    ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+    if not _is_code(ends).any():
+        return values
+    distinct = np.unique(values[~np.isnan(values)])
+    rest = distinct[~_is_code(distinct)]
+    for code in ends[_is_code(ends)] if len(rest) else ():
+        gap = max(rest[0] - code, code - rest[-1])
+        if code < 0 <= rest[0] or gap > max((rest[-1] - rest[0]) / 2, abs(code) / 4):
+            text = f"{_CODES[np.abs(_CODES - code).argmin()]:.15g}"
+            raise CellError(
+                int((values == code).argmax()),
+                f"{text} looks like a code for a missing value, far from the others "
+                f"({rest[0]:g} to {rest[-1]:g}): pass {spelled('missing', text)} to drop its "
+                f"rows, or {spelled('missing', 'none')} to keep it",
+            )
+    return values
+
+
+def compact_dates(values: Floats) -> Floats | None:
+    """The days of a column like 20240131, or None if it holds other numbers."""
+    if not 19000000 < np.fmin.reduce(values) <= np.fmax.reduce(values) < 21000000:
+        return None
+    rows = np.flatnonzero(~np.isnan(values))
+    year, month, day = (values[rows].astype(np.int64) // 100**k for k in (2, 1, 0))
+    months = ((year - 1970) * 12 + month % 100 - 1).astype("M8[M]")
+    dates = months.astype("M8[D]") + (day % 100 - 1).astype("m8[D]")
+    is_date = (dates.astype("M8[M]") == months) & (day == values[rows])
+    is_date &= (month % 100 >= 1) & (month % 100 <= 12)
+    if is_date.mean() <= 0.5:
+        return None
+    if not is_date.all():
+        row = int(rows[is_date.argmin()])
+        cause = f"'{values[row]:.15g}' is not a valid date, unlike most of its column; correct it"
+        raise CellError(row, cause)
+    days = np.full(len(values), np.nan)
+    days[rows] = to_days(dates)
+    return days
+
+
+def is_sum_of_others(values: Floats, row: int) -> bool:
+    """Among very few rows that happens by chance."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = np.nansum(values) if np.isnan(total := values.sum()) else total
+        is_sum = abs(total - 2 * values[row]) < 1e-9 * abs(values[row])
+    return bool(is_sum and len(np.unique(values[np.abs(values) > 0])) > 4)
+
+
+def _is_code(values: Floats) -> Mask:
+    return np.isin(values, _as_stored(_CODES))
+
+
+def _as_stored(codes: Floats) -> Floats:
+    """A code may have passed through single precision."""
+    return np.append(codes, codes.clip(-3.4028235e38, 3.4028235e38).astype(np.float32))

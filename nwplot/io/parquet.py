@@ -1,0 +1,92 @@
+"""A Parquet file, whose numbers and times are typed already."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.parquet import ParquetFile
+
+from nwplot.errors import NwplotError
+from nwplot.io.arrow import Array, from_numpy, to_numpy
+from nwplot.io.find_table import Survey
+from nwplot.io.source import Source
+from nwplot.io.table import Batch, Table
+from nwplot.limits import COLUMNS, INPUT_BYTES
+from nwplot.parse.cells import quoted
+from nwplot.parse.dates import zone_named
+from nwplot.scales import DurationScale, Scale, TimeScale
+
+
+class ParquetTable(Table):
+    def __init__(self, source: Source, survey: Survey) -> None:
+        self._date_format = survey.dialect.date_format
+        with _reporting_damage(source.name):
+            self._file = ParquetFile(source.seekable(), buffer_size=1 << 20)
+            self._fields = list(self._file.schema_arrow)
+            COLUMNS.check(len(self._fields), f"the width of {source.name}")
+            metadata = self._file.metadata
+            groups = [metadata.row_group(n) for n in range(metadata.num_row_groups)]
+            self._rows = sum(group.num_rows for group in groups)
+            INPUT_BYTES.check(sum(group.total_byte_size for group in groups), source.name)
+            if not self._rows:
+                raise NwplotError(f"{source.name} has no rows of data")
+            first = next(self._file.iter_batches(20, use_threads=False))
+            columns = [_first_texts(column) for column in first.columns]
+        rows = [list(row) for row in zip(*columns, strict=True)]
+        names = [field.name.strip() for field in self._fields]
+        kinds, scales = survey.kinds(rows), dict[int, Scale]()
+        for index, kind in enumerate(field.type for field in self._fields):
+            if pa.types.is_timestamp(kind):
+                scales[index] = TimeScale(kind.tz and zone_named(kind.tz), self._date_format)
+            elif pa.types.is_duration(kind):
+                scales[index] = DurationScale()
+            if index in scales or _is_number(kind):
+                kinds[index] = "date" if index in scales else "number"
+        super().__init__(source.name, [names], len(names), rows, kinds, scales=scales)
+
+    def batches(self, indices: Collection[int]) -> Iterator[Batch]:
+        # Runs of one value pack into almost nothing, but take 16 bytes each to read.
+        INPUT_BYTES.check(16 * self._rows * len(indices), self.name)
+        names = {index: self._fields[index].name for index in indices}
+        for index, name in names.items():
+            if self.headers[0].count(name) > 1 or self._fields[index].type.num_fields:
+                raise NwplotError(f"{self.name}: column {quoted(name)} is nested or named twice")
+        row = 1
+        with _reporting_damage(self.name):
+            for batch in self._file.iter_batches(columns=list(names.values()), use_threads=False):
+                cells = {index: _cells(batch[name]) for index, name in names.items()}
+                yield Batch(range(row, row + len(batch)), cells)
+                row += len(batch)
+
+    def place(self, line: int) -> str:
+        return f"{self.name}, row {line}"
+
+
+def _is_number(kind: Array) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
+def _cells(column: Array) -> Array:
+    """Numbers, or days, or else the text that the cells would be in CSV."""
+    if pa.types.is_timestamp(column.type) or pa.types.is_duration(column.type):
+        a_day = np.timedelta64(1, "D") / np.timedelta64(1, column.type.unit)
+        return from_numpy(to_numpy(pc.cast(column, pa.int64())) / a_day)
+    return column if _is_number(column.type) else pc.cast(column, pa.string())
+
+
+def _first_texts(column: Array) -> list[str]:
+    try:
+        return [text or "" for text in pc.cast(column, pa.string()).to_pylist()]
+    except pa.ArrowException:  # lists and bytes, which matter only if they are asked for
+        return [""] * len(column)
+
+
+@contextmanager
+def _reporting_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, StopIteration, UnicodeError) as error:
+        cause = quoted(" ".join(str(error).split()))
+        raise NwplotError(f"{name} is a damaged or incomplete Parquet file: {cause}") from error
