@@ -1,4 +1,4 @@
-"""To and from Arrow's arrays. Its own conversions would import pandas wherever that is installed."""
+"""To and from Arrow's arrays. Its own conversions would import pandas if that is installed."""
 
 from collections.abc import Collection
 from typing import Any

@@ -110,5 +110,6 @@ def _is_code(values: Floats) -> Mask:
 
 
 def _as_stored(codes: Floats) -> Floats:
-    """A code may have passed through single precision."""
-    return np.append(codes, codes.clip(-3.4028235e38, 3.4028235e38).astype(np.float32))
+    """A code may have passed through single precision, unless that made it a round number."""
+    single = codes.clip(-3.4028235e38, 3.4028235e38).astype(np.float32)
+    return np.append(codes, single[(single % 1 != 0) | (np.abs(single) > 1e19)])

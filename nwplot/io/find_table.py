@@ -38,8 +38,9 @@ _UNIT = re.compile(
     r"|[kcmµμn]?(m|g|s|V|A|W|N|J|Pa|Hz|L)(/\w+)?[²³]?|TS|RN|Avg|Smp|Tot|\d+[sdn]"
 )
 _SUMMARY = re.compile(
-    r"\W*((grand |sub)?totals?|totale|totaal|sum|summe|(ins)?gesamt|mean|average|avg|median|mittelwert"
-    r"|moyenne|minimum|maximum|std\.? ?dev|合計|総計|平均|(?P<vague>min|max|sd|std|count|n))\W*(\(.*\))?",
+    r"\W*((grand |sub)?totals?|totale|totaal|sum|summe|(ins)?gesamt|合計|総計|平均|mean|average"
+    r"|avg|median|mittelwert|moyenne|minimum|maximum|std\.? ?dev|(?P<vague>min|max|sd|std|count|n))"
+    r"\W*(\(.*\))?",
     re.IGNORECASE,
 )
 

@@ -32,8 +32,8 @@ def named(table: Table, name: str) -> int | None:
         if len(matches) > 1:
             positions = " and ".join(str(index + 1) for index in matches[:5])
             raise NwplotError(
-                f"{table.name} has a duplicated column name: {quoted(name)} is columns {positions}; "
-                f"choose by position, as in {spelled('t', matches[1] + 1)}"
+                f"{table.name} has a duplicated column name: {quoted(name)} is columns "
+                f"{positions}; choose by position, as in {spelled('t', matches[1] + 1)}"
             )
         if matches:
             return matches[0]
@@ -103,8 +103,8 @@ def _check_first_row(table: Table) -> None:
         return
     if others and not any(cell.isdigit() for row in others for cell in row):
         raise NwplotError(
-            f"{table.place(table.first_line)}: 0, 1 may be the column names that pandas writes, or data; "
-            f"pass {spelled('x', '0')} {spelled('t', '1')} if they are names, "
+            f"{table.place(table.first_line)}: 0, 1 may be the column names that pandas writes, "
+            f"or data; pass {spelled('x', '0')} {spelled('t', '1')} if they are names, "
             f"or {spelled('x', '1')} {spelled('t', '2')} if they are data"
         )
 

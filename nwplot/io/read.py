@@ -58,9 +58,10 @@ def read_columns(
         columns = reading.without_totals(reading.columns())
     xs, (response, *others) = columns[: len(x_at)], columns[len(x_at) :]
     if dialect.date_format and not any(isinstance(column.scale, TimeScale) for column in xs):
+        first = "".join(table.first_cells(x_at[0])[:1])
         raise NwplotError(
             f"{spelled('date_format', dialect.date_format)} matches no predictor in {table.name}; "
-            f"column {quoted(xs[0].name)} starts with {quoted(''.join(table.first_cells(x_at[0])[:1]))}"
+            f"column {quoted(xs[0].name)} starts with {quoted(first)}"
         )
     names = [column.name for column in xs]
     names = [n if names.count(n) == 1 else f"{n}_{i + 1}" for n, i in zip(names, x_at, strict=True)]
@@ -182,7 +183,7 @@ class _Reading:
             if any(sums) and (labels or (len(sums) > 1 and all(sums))) and not self._dialect.lines:
                 raise NwplotError(
                     f"{place}: this row may be a total, as it adds up the others; remove it, or "
-                    f"give the first and the last line to read, with it or without, as {spelled('lines')}"
+                    f"name the lines to read, with it or without, after {spelled('lines')}"
                 )
         return columns
 

@@ -31,7 +31,7 @@ _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 _MICROSECONDS_A_DAY = 86_400_000_000
 _UNCLEAR_CENTURY = (datetime(2040, 1, 1) - _EPOCH).days  # from here on, the 1900s are as likely
-_FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
+_FIRST = {"dmy": "day comes first", "mdy": "month comes first", "ymd": "year comes first"}
 
 
 class Dates(NamedTuple):
@@ -132,7 +132,7 @@ class DateReader:
         if doubt and not self._is_day_first(days):
             row, cell = doubt
             choices = ", or ".join(
-                f"{spelled('date_format', format_of(cell, order))} if the {_FIRST[order]} comes first"
+                f"{spelled('date_format', format_of(cell, order))} if the {_FIRST[order]}"
                 for order in self._readings.open
             )
             raise CellError(row, f"the date {quoted(cell)} is ambiguous: pass {choices}")
