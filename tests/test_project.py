@@ -15,6 +15,7 @@ from support import ROOT, SAMPLE_DATA
 from nwplot.cli import run
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASED = sorted((ROOT / "tests" / "data" / "released").glob("*.md"))
 # From the bottom up. A module may import from its own layer and from those below.
 LAYERS = [
     {"arrays", "categories", "errors", "limits", "progress", "__version__"},
@@ -34,9 +35,13 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
+def commands_of(page):
+    return re.findall(r"^\$ nwplot (.*)", "".join(blocks(page, "console")), re.MULTILINE)
+
+
 def pages_with(language):
     return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+        "page", [page for page in PAGES + RELEASED if blocks(page, language)], ids=lambda page: page.name
     )
 
 
@@ -49,8 +54,11 @@ def folder(tmp_path, monkeypatch):
 @pages_with("console")
 @pytest.mark.filterwarnings("error")  # or the command would show a warning as a note, and go on
 def test_shell_examples_run(page, folder, capfd):
-    commands = re.findall(r"^\$ nwplot (.*)", "".join(blocks(page, "console")), re.MULTILINE)
+    commands = commands_of(page)
     assert commands
+    if page in RELEASED:  # those that today's manual still shows are run there
+        current = {command for each in PAGES for command in commands_of(each)}
+        commands = [c for c in commands if c not in current or "--check" in c]
     for command in commands:
         assert run(shlex.split(command)) == 0, (command, capfd.readouterr().err)
 

@@ -2,24 +2,30 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
 
-from matplotlib.figure import Figure
-
-from nwplot import baseline
+import nwplot
 from nwplot.cli.console import STDERR, STDOUT, CheckFailed
 from nwplot.cli.output import opened, vet, write_lines
 from nwplot.cli.parser import Keywords, refuse
 from nwplot.cli.process import unwinding_on_stop
 from nwplot.draw.options import FORMATS, Format, Look
-from nwplot.draw.page.figure import render
 from nwplot.errors import NwplotError
 from nwplot.progress import log
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 class Delivery:
-    """Creating one refuses all that can be known before reading the data."""
+    """Creating one refuses all that can be known before reading the data.
+
+    Then matplotlib loads on a second thread, while the caller reads and fits.
+    """
 
     def __init__(self, default: str, source: Keywords, look: Keywords, to: Keywords) -> None:
         Look(**look)
@@ -32,21 +38,28 @@ class Delivery:
         if self._baseline is None:
             refuse("update", because="without --check BASELINE.png")
         else:
-            self._vet_baseline(baseline.baseline_path(self._baseline), data)
+            self._vet_baseline(self._baseline, data)
+        if data is not None:
+            Thread(target=_load_matplotlib).start()
 
-    def _vet_baseline(self, path: Path, data: str | None) -> None:
+    def _vet_baseline(self, name: str, data: str | None) -> None:
+        from nwplot import baseline
+
+        path = baseline.baseline_path(name)
         # Many disks are blind to letter case.
         taken = [os.path.realpath(file).casefold() for file in (path, baseline.diff_path(path))]
         if self._output and os.path.realpath(self._output).casefold() in taken:
             raise NwplotError(f"-o {self._output} is a file that --check uses; name another")
         if self._update:
-            vet(str(path), data)
+            vet(name, data)
         else:
             with _failing_the_check():
                 baseline.load(path)
 
-    def send(self, figure: Figure, text: Sequence[str] = ()) -> None:
+    def send(self, figure: "Figure", text: Sequence[str] = ()) -> None:
         """Write the figure, print the `text` that goes with it, and check it if asked to."""
+        from nwplot.draw.page.figure import render
+
         if self._output is not None:
             image = render(figure, self._format)
             with opened(self._output) as stream:
@@ -56,17 +69,24 @@ class Delivery:
         try:
             if self._baseline is not None:
                 with unwinding_on_stop(), _failing_the_check():
-                    baseline.check(figure, self._baseline, self._update)
+                    nwplot.check(figure, self._baseline, self._update)
                 log.info("stored %s" if self._update else "the figure matches %s", self._baseline)
         finally:
             write_lines(STDERR if self._output == "-" else STDOUT, text)
 
 
+def _load_matplotlib() -> None:
+    with suppress(Exception):  # the main thread will meet the same fault, and report it
+        import_module("matplotlib.figure")
+
+
 @contextmanager
 def _failing_the_check() -> Iterator[None]:
+    from nwplot.baseline import BaselineMismatch
+
     try:
         yield
-    except baseline.BaselineMismatch as mismatch:
+    except BaselineMismatch as mismatch:
         raise CheckFailed(mismatch) from None
 
 

@@ -29,6 +29,8 @@ def prepare() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Imports create many objects that all stay alive; searching them for cycles is wasted.
     gc.set_threshold(200_000)
+    # A thread that returns from numpy waits this long for one that is importing matplotlib.
+    sys.setswitchinterval(1e-4)
 
 
 def finish(status: int) -> NoReturn:

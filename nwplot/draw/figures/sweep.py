@@ -33,17 +33,13 @@ _CHART_HEIGHT = 0.22  # of the width
 def sweep(fit: Fit, low: Any, high: Any, *, sigma_t: float | str = "page", **look: Any) -> Player:
     """`fig` at bandwidths from `low` to `high`, to save as a page with a slider or an animation.
 
-    The other keywords are those of `fig`.
-
-    >>> import nwplot
-    >>> fit = nwplot.fit([0, 1, 2, 3, 4], [0.1, 0.9, 1.1, 0.2, -0.8])
-    >>> nwplot.sweep(fit, 0.2, 2).save("sweep.html")  # doctest: +SKIP
+    The other keywords are those of `fig`. The result shows in a notebook, and has `save(path)`.
     """
     look = {"dpi": _DPI} | look
     options = Look(**look)
     if len(listed := curve_fits(fit, "sweep")) > 1:
         raise NwplotError("sweep takes one fit")
-    low, high = (listed[0].with_bandwidth(end).sigmas[0] for end in (low, high))
+    low, high = (_width(listed[0], end) for end in (low, high))
     if not low < high:
         raise OptionError("sweep", "must go from a low sigma to a higher one")
     fits = [listed[0].with_bandwidth(sigma, sigma_t) for sigma in np.geomspace(low, high, _FRAMES)]
@@ -69,6 +65,16 @@ def sweep(fit: Fit, low: Any, high: Any, *, sigma_t: float | str = "page", **loo
         chart=pixels(chart),
         cursor=(1 - box.y1, 1 - box.y0),
     )
+
+
+def _width(fit: Fit, typed: Any) -> float:
+    try:
+        width = fit.sample.x_scales[0].parse_width(typed)
+    except (TypeError, ValueError):
+        width = np.nan
+    if not 0 < width < np.inf:
+        raise OptionError("sweep", f"takes two positive widths along x, not {typed!r}")
+    return width
 
 
 def _error(fit: Fit) -> float:
