@@ -66,7 +66,9 @@ def shown(page):
 
 
 def test_it_opens_on_the_least_error_and_loads_nothing(page):
-    captions = [img.get_attribute("alt") for img in page.find_elements(By.CSS_SELECTOR, "#frames img")]
+    captions = [
+        img.get_attribute("alt") for img in page.find_elements(By.CSS_SELECTOR, "#frames img")
+    ]
     errors = [float(caption.split()[-1]) for caption in captions]
     assert errors[shown(page)] == min(errors) < min(errors[0], errors[-1])
     assert page.execute_script("return performance.getEntriesByType('resource')") == []
@@ -93,10 +95,9 @@ def test_the_keyboard_moves_sigma(page):
 def test_dragging_moves_sigma(page, selector):
     target = page.find_element(By.CSS_SELECTOR, selector)
     reach = int(target.rect["width"] / 2) - 2
-    ActionChains(page).click_and_hold(target).move_by_offset(-reach, 0).perform()
-    assert shown(page) == 0
-    ActionChains(page).move_by_offset(2 * reach, 0).release().perform()
-    assert shown(page) == 30
+    for offset, number in [(-reach, 0), (reach, 30)]:
+        ActionChains(page).drag_and_drop_by_offset(target, offset, 0).perform()
+        assert shown(page) == number
 
 
 def test_it_plays_until_the_user_takes_over(page):

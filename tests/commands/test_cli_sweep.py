@@ -45,7 +45,7 @@ def test_an_animation_of_dates(cli):
 
 
 def test_a_page_of_noisy_pictures_shrinks_to_fit(monkeypatch):
-    moving = nwplot.sweep(nwplot.fit(X, T), 0.02, 0.3, dpi=30)
+    moving = nwplot.fig(nwplot.fit(X, T), sweep=(0.02, 0.3), dpi=30)
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 400, 3), np.uint8))
     moving = replace(moving, frames=[frame._replace(image=noise) for frame in moving.frames])
     assert len(moving.html()) > 200_000
@@ -59,6 +59,7 @@ def test_a_page_of_noisy_pictures_shrinks_to_fit(monkeypatch):
         ("0.3 0.1", "--sweep must go from a low"),
         ("0 1", "--sweep takes two positive widths"),
         ("auto 1", "--sweep takes two positive widths"),
+        ("0.1 1 --dpi 500", "4,000 pixels"),
         ("0.1 1 -o a.png", ".html or .gif"),
         ("0.1 1 --sigma 0.1", "--sigma has no effect"),
         ("0.1 1 --check a.png", "--check has no effect"),

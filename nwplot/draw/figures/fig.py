@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,10 +18,11 @@ from nwplot.draw.options import Fits, Layers, Look, curve_fits
 from nwplot.draw.page.figure import Panel, Sheet, add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
+from nwplot.draw.page.player import Player
 from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import line_look, points
 from nwplot.draw.windows import Window
-from nwplot.errors import NwplotError
+from nwplot.errors import NwplotError, OptionError
 from nwplot.sample import Sample
 from nwplot.scales import Scale
 from nwplot.stats.fit import Fit
@@ -31,18 +32,30 @@ _HEATMAP_SHAPE = (360, 240)
 _KERNEL = "k(x, xₙ)"
 
 
-def fig(fits: Fits, *, sigma: Sequence[float] | None = None, **look: Any) -> Figure:
+@overload
+def fig(fits: Fit, *, sweep: Sequence[Any], **look: Any) -> Player: ...
+@overload
+def fig(fits: Fits, *, sigma: Sequence[float] | None = None, **look: Any) -> Figure: ...
+def fig(
+    fits: Any, *, sigma: Any = None, sweep: Sequence[Any] | None = None, **look: Any
+) -> Figure | Player:
     """Each observation's kernel (left) and p(t|x) with its mean and spread (right).
 
     There is a row for each fit or, given `sigma`, for each of those bandwidths of one fit. An
     adaptive fit has no one kernel, so it is drawn at the σ of "auto". The other keywords are
-    those of `plot`, from `xlim` on.
+    those of `plot`, from `xlim` on. With `sweep=(low, high)` it is `nwplot.sweep`.
 
     >>> import nwplot
     >>> fit = nwplot.fit([1, 2, 3, 4, 5, 6], [2, 3, 5, 4, 6, 8])
     >>> nwplot.fig(fit, sigma=[0.5, 2]).axes[0].get_title()
     'Kernels, σ = 0.5'
     """
+    if sweep is not None:
+        from nwplot.draw.figures import sweep as moving  # which imports this module
+
+        if sigma is not None or np.shape(sweep) != (2,):
+            raise OptionError("sweep", "takes two widths, in place of sigma")
+        return moving.sweep(fits, *sweep, **look)
     options = Look.of(look)
     rows = _rows(curve_fits(fits, "fig"), sigma)
     scene = _scene(rows, options)

@@ -1,6 +1,5 @@
 """`sweep`: `fig` as σ moves, above the leave-one-out error."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,7 +35,7 @@ def sweep(fit: Fit, low: Any, high: Any, *, sigma_t: float | str = "page", **loo
     The other keywords are those of `fig`. The result shows in a notebook, and has `save(path)`.
     """
     look = {"dpi": _DPI} | look
-    options = Look(**look)
+    options = Look.of(look)
     if len(listed := curve_fits(fit, "sweep")) > 1:
         raise NwplotError("sweep takes one fit")
     low, high = (_width(listed[0], end) for end in (low, high))
@@ -54,7 +53,7 @@ def sweep(fit: Fit, low: Any, high: Any, *, sigma_t: float | str = "page", **loo
             advance(1)
     logs = np.log10([each.sigmas[0] for each in fits])
     size = figure.get_figwidth(), max(_CHART_HEIGHT * figure.get_figwidth(), 1.2)
-    chart = _error_chart(fits, logs, best, replace(Look(), dpi=options.dpi, size=size))
+    chart = _error_chart(fits, logs, best, Look(dpi=options.dpi, size=size))
     places = chart.axes[0].transData.transform(np.c_[logs, logs])[:, 0] / chart.bbox.width
     captions = [f"σ = {labels.sigma(f)}, leave-one-out error {_error(f):.4g}" for f in fits]
     sample, box = fits[0].sample, chart.axes[0].get_position()

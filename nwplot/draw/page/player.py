@@ -15,8 +15,10 @@ from PIL import Image, ImageDraw
 
 from nwplot.errors import NwplotError
 from nwplot.io.files import atomic_output
+from nwplot.limits import Limit
 
 _MOST_PAGE_BYTES = 2_900_000
+_SIDE = Limit(4000, "4,000 pixels a side in a sweep")
 _CURSOR = "#d9480f"
 _STEP_MS, _PAUSE_MS = 120, 1000
 
@@ -28,6 +30,9 @@ class Frame(NamedTuple):
 
 
 def pixels(figure: Figure) -> Image.Image:
+    _SIDE.check(
+        max(figure.bbox.size), "a frame of {:.0f} × {:.0f} pixels".format(*figure.bbox.size)
+    )
     figure.canvas.draw()
     rgba = np.asarray(figure.canvas.buffer_rgba())  # type: ignore[attr-defined]
     return Image.fromarray(rgba).convert("RGB")
@@ -85,7 +90,7 @@ class Player:
         """An endless animation, with one palette so that nothing flickers."""
         images = [self._with_chart(frame) for frame in self.frames]
         sampled = Image.fromarray(np.vstack(images[:: len(images) // 3])[::2, ::2])
-        palette = sampled.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=0)
+        palette = sampled.quantize(255, Image.Quantize.MEDIANCUT)
         first, *rest = (i.quantize(palette=palette, dither=Image.Dither.NONE) for i in images)
         stops = (0, self.best, len(images) - 1)
         waits = [_PAUSE_MS if number in stops else _STEP_MS for number in range(len(images))]
