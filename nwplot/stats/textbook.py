@@ -9,6 +9,7 @@ from nwplot.arrays import Floats, Indices
 from nwplot.errors import NwplotError
 from nwplot.sample import Sample
 from nwplot.stats.bands.confidence import Confidence
+from nwplot.stats.bands.estimate import Estimate
 from nwplot.stats.bands.noise import Noise
 from nwplot.stats.bands.prediction import prediction_band
 from nwplot.stats.bandwidth import LARGEST_RATIO, Bandwidth
@@ -110,12 +111,14 @@ class Textbook:
     def prediction(self, at: Columns, level: float) -> tuple[Floats, Floats]:
         return prediction_band(self._noise, self._targets(at), self.mean(at), level)
 
-    def se(self, at: Columns) -> Floats:
-        return Confidence(self._noise).band(self._targets(at), 0.6827, False)[1]
+    def estimate(self, at: Columns) -> Estimate:
+        return self._confidence.estimate(self._targets(at))
 
-    def confidence(self, at: Columns, level: float, simultaneous: bool) -> tuple[Floats, Floats]:
-        centre, half_width = Confidence(self._noise).band(self._targets(at), level, simultaneous)
-        return centre - half_width, centre + half_width
+    def confidence(self, at: Columns, tail: float) -> tuple[Floats, Floats]:
+        return self.estimate(at).limits(tail)
+
+    def simultaneous_tail(self, level: float) -> float:
+        return self._confidence.simultaneous_tail(level)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
@@ -147,6 +150,10 @@ class Textbook:
     @cached_property
     def _noise(self) -> Noise:
         return Noise(self._residuals)
+
+    @cached_property
+    def _confidence(self) -> Confidence:
+        return Confidence(self._residuals)
 
     @cached_property
     def _residuals(self) -> Residuals:

@@ -74,10 +74,6 @@ class Blend(ABC):
                 log_support[near] += share[near] * Smoother(cloud, sigma, 0).log_support(some)
         return np.exp(np.maximum(log_support, -700))
 
-    def freedom(self, at: Columns) -> Floats:
-        """The degrees of freedom of the noise's variance; NaN if nothing is known of it."""
-        return np.full(len(at[0]), np.median(self.cells.noise.freedom) or np.nan)
-
     @cached_property
     def _warped(self) -> Cloud:
         return replace(self.cells.cloud, x=self.warp(self.cells.cloud.x))

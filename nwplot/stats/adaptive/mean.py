@@ -86,6 +86,11 @@ class AdaptiveMean:
         lower, upper = map(self._stretches[0].in_t, self._on_link(at).limits(tail))
         return lower, upper
 
+    @property
+    def dependence(self) -> float:
+        """How many times serial noise raises the mean's variance."""
+        return max(stretch.noise.dependence for stretch in self._stretches)
+
     def simultaneous_tail(self, level: float) -> float:
         return simultaneous_tail(level, self._freedom, len(self._cloud.x), self._cloud.size)
 
@@ -142,7 +147,7 @@ class AdaptiveMean:
 
     def _on_link(self, at: Columns) -> Estimate:
         def columns(_: Stretch, blend: Blend, at: Columns) -> Floats:
-            freedom = blend.freedom(at)
+            freedom = np.full(len(at[0]), blend.cells.noise.freedom)
             return np.c_[blend.mean(at), blend.standard_error(at) * np.sign(freedom), freedom]
 
         return Estimate(*self._at(at, columns).T)

@@ -104,10 +104,8 @@ class Stretch:
             working = replace(
                 cells, cloud=replace(cells.cloud, t=log_odds + (share - chance) / spread)
             )
-            variance = (cells.row_weight / cells.weight + noise.shared) / spread
-            known = np.full(len(cells), np.inf)
             blend = self._best(
-                Noise(working, variance, known, noise.serial, noise.shared), settings
+                Noise(working, 1 / spread, np.inf, noise.shared, noise.serial), settings
             )
             log_odds = blend.mean(cells.cloud.x).clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
         return blend

@@ -1,103 +1,89 @@
-"""Where the true mean lies.
+"""Where the true mean lies, in the textbook model.
 
 The band is centred on a local quadratic fit at the same σ, which removes the smoothing bias.
-That fit is linear in t, so its variance follows from its weights and the local noise.
+That fit is linear in t, so its variance follows from its weights and the noise model.
 """
 
-import math
-from bisect import bisect_left
-from collections.abc import Iterator
-from statistics import NormalDist
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats, Indices
-from nwplot.progress import progress
-from nwplot.stats.bands.noise import LocalNoise, Noise
-from nwplot.stats.leave_one_out import Merged
-from nwplot.stats.local import equivalent_kernel
+from nwplot.arrays import Floats
+from nwplot.progress import log, progress
+from nwplot.stats.bands.estimate import Estimate, simultaneous_tail
+from nwplot.stats.leave_one_out import Merged, Residuals
+from nwplot.stats.local import Smoother, equivalent_kernel
+from nwplot.stats.noise.model import CELLS, Noise
+from nwplot.stats.pooling import pooled
 from nwplot.stats.sums.cloud import Columns
-from nwplot.stats.sums.neighbours import BLOCK_PAIRS, Neighbours, shared_neighbours
+from nwplot.stats.sums.neighbours import Neighbours, shared_neighbours
 from nwplot.stats.sums.region import regions
 from nwplot.stats.sums.terms import monomials
-from nwplot.stats.thinning import some_of, thinned
 
+# A band is left empty where a kernel this much wider has less support than this.
+_WIDENING, _LEAST_SUPPORT = 1.5, 0.25
 # In noise sds. A curve that is less certain than this is extrapolating from stray points.
 _LARGEST_ERROR = 2.0
 
 
-class _Block(NamedTuple):
-    targets: Indices
-    centre: Floats
-    loading: Floats  # (M, K): each group's part in the centre's error, for noise of sd 1
-
-
+@dataclass(frozen=True, eq=False)
 class Confidence:
-    def __init__(self, noise: Noise) -> None:
-        residuals = noise.residuals
-        self._noise, self._smoother = noise, residuals.smoother
-        sampled = residuals.is_sampled
-        self._groups = Merged.of_rows(self._smoother.cloud) if sampled else residuals.groups
+    residuals: Residuals
 
-    def band(self, at: Columns, level: float, simultaneous: bool) -> tuple[Floats, Floats]:
-        """The band's centre and half-width."""
-        centre, error = np.empty((2, len(at[0])))
-        for block in self._blocks(at, BLOCK_PAIRS) if len(centre) else ():
-            centre[block.targets] = block.centre
-            error[block.targets] = np.linalg.norm(block.loading, axis=1)
-        tail = self._simultaneous_tail(level) if simultaneous else (1 - level) / 2
-        sd, freedom = self._noise.near(at)
-        freedom[error > _LARGEST_ERROR] = np.nan
-        local = LocalNoise(sd * error * math.sqrt(self._noise.dependence), freedom)
-        return centre, local.half_width(tail, "confidence")
+    @cached_property
+    def noise(self) -> Noise:
+        residuals, cloud = self.residuals, self.residuals.smoother.cloud
+        if len(cloud.x) == 1:
+            return Noise.along(pooled(cloud, CELLS))
+        return Noise.of_residuals(residuals.groups, residuals.values[0])
 
-    def _blocks(self, at: Columns, pairs: int) -> Iterator[_Block]:
-        groups, cloud = self._groups, self._groups.cloud
-        parts = regions(cloud, self._smoother.sigma, at, share=1e-5)
-        error, t = np.sqrt(groups.row_weight / groups.weight), cloud.t - cloud.t_centre
+    @cached_property
+    def _points(self) -> Merged:
+        residuals = self.residuals
+        return (
+            Merged.of_rows(residuals.smoother.cloud) if residuals.is_sampled else residuals.groups
+        )
+
+    def estimate(self, at: Columns) -> Estimate:
+        noise, sigma = self.noise, _WIDENING * self.residuals.smoother.sigma
+        centre, error, points_in_reach = self._quadratic(at)
+        cells = noise.cells
+        row_variance = replace(cells.cloud, t=noise.variance * cells.weight / cells.row_weight)
+        variance = Smoother(row_variance, sigma, 0).local_fit(at).mean.clip(0)
+        inflation = noise.serial.inflation(points_in_reach * len(cells) / len(self._points))
+        se = error * np.sqrt(variance * inflation)
+        support = Smoother(self._points.cloud, sigma, 0).log_support(at)
+        se[(support < np.log(_LEAST_SUPPORT)) | (error > _LARGEST_ERROR)] = np.nan
+        se *= np.sign(noise.freedom)
+        if np.isnan(se).any():
+            log.warning("the confidence band is left empty where too few observations are in reach")
+        return Estimate(centre, se, np.full(len(se), noise.freedom))
+
+    def simultaneous_tail(self, level: float) -> float:
+        smoother = self.residuals.smoother
+        p, freedom = len(smoother.sigma), self.residuals.diagnostics().degrees_of_freedom
+        if smoother.degree < 2:  # a quadratic has about this many more
+            freedom = (freedom + 1) * (1 + p / 2)
+        return simultaneous_tail(level, freedom, p, smoother.cloud.size)
+
+    def _quadratic(self, at: Columns) -> Floats:
+        """Its value, its standard error for noise of sd 1, and how many points it rests on."""
+        points, cloud, smoother = self._points, self._points.cloud, self.residuals.smoother
+        independent, t = points.row_weight / points.weight, cloud.t - cloud.t_centre
+        found = np.empty((3, len(at[0])))
         with progress("confidence band", len(at[0])) as advance:
-            for near in (near for part in parts for near in shared_neighbours(part, pairs)):
-                rows = near.region.cloud.rows(near.index[0])
-                weights = _quadratic_weights(near, self._smoother.scale(near.region.at))
-                centre = weights @ t[rows] + cloud.t_centre
-                yield _Block(near.region.targets, centre, weights * error[rows])
-                advance(len(centre))
-
-    def _whole_range(self) -> tuple[Columns, float]:
-        """Points that stand for everywhere the data are, and how many times as many that takes."""
-        cloud, sigma = self._groups.cloud, self._smoother.sigma
-        if len(sigma) > 1:
-            return thinned(cloud, 1000).x, 1.0
-        low, step = cloud.limits[0], sigma * self._smoother.scale(cloud.x).min() / 3
-        cells = np.unique(np.round((cloud.x[0] - low) / step))
-        between = np.unique(cells[:, None] + np.arange(-2, 3)) * step + low
-        points = np.unique(np.clip(between, *cloud.limits))
-        stretch = np.arange(len(points)) // 64
-        some = points[np.isin(stretch, some_of(stretch[-1] + 1, 32))]
-        return (some,), len(points) / len(some)
-
-    def _simultaneous_tail(self, level: float) -> float:
-        """The pointwise tail at which the whole curve is covered.
-
-        Hunter's inequality: each point adds the chance that it leaves the band while the earlier
-        point most like it stays in. With one predictor this is Hotelling's tube formula.
-        """
-        points, multiple = self._whole_range()
-        angles, shown = [np.empty(0)], ~np.isnan(self._noise.near(points).freedom)
-        for block in self._blocks(points, BLOCK_PAIRS * min(len(points), 2) ** 2):
-            unit = block.loading[shown[block.targets]]
-            unit /= np.linalg.norm(unit, axis=1, keepdims=True)
-            likeness = np.abs(np.tril(unit @ unit.T, -1)).max(axis=1, initial=0)
-            angles.append(np.where(likeness > 0, np.arccos(likeness.clip(0, 1)), np.inf))
-        angle = np.concatenate(angles)
-
-        def is_enough(z: float) -> bool:
-            misses = np.minimum(2 * NormalDist().cdf(-z), angle / np.pi * math.exp(-(z**2) / 2))
-            return bool(multiple * misses.sum() <= 1 - level)
-
-        thousandths = bisect_left(range(8000), True, key=lambda z: is_enough(z / 1000))
-        return min((1 - level) / 2, NormalDist().cdf(-thousandths / 1000))
+            for region in regions(cloud, smoother.sigma, at, share=1e-5) if len(at[0]) else ():
+                for near in shared_neighbours(region):
+                    rows = near.region.cloud.rows(near.index[0])
+                    weights = _quadratic_weights(near, smoother.scale(near.region.at))
+                    found[:, near.region.targets] = (
+                        weights @ t[rows] + cloud.t_centre,
+                        np.sqrt(weights**2 @ independent[rows]),
+                        1 / np.vecdot(weights, weights),
+                    )
+                    advance(len(weights))
+        return found
 
 
 def _quadratic_weights(near: Neighbours, scale: Floats) -> Floats:

@@ -15,7 +15,7 @@ _WIDTHS = 2.0 ** np.arange(7, -1, -1) / 1.5  # in steps
 
 class Level(NamedTuple):
     variance: Floats
-    freedom: Floats  # the degrees of freedom that each variance rests on
+    freedom: float  # the degrees of freedom that it usually rests on; NaN if there are none
     risk: float  # −log likelihood, up to a constant
 
 
@@ -29,7 +29,7 @@ def local_level(x: Floats, squares: Floats, freedom: Floats) -> Level:
     average = squares.sum() / total if total else 0.0
     steps = int(min(total / _FREEDOM_A_STEP, np.count_nonzero(freedom), _MOST_STEPS))
     if steps < 3 or not average:
-        return Level(np.full(len(squares), average), np.full(len(squares), total), 0.0)
+        return Level(np.full(len(squares), average), total or np.nan, 0.0)
     sums, counts = in_steps(np.c_[squares / average + _QUIETEST * freedom, freedom], steps).T + 1e-9
     apart = np.subtract.outer(range(steps), range(steps))
     kernels = np.exp(-0.5 * np.minimum(apart / _WIDTHS[:, None, None], 30) ** 2)
@@ -51,9 +51,9 @@ def local_level(x: Floats, squares: Floats, freedom: Floats) -> Level:
     blend = np.einsum("kws,wsn->sn", weights / (kernels @ counts), kernels)
     rests_on = 1 / (blend**2 @ counts) / dispersion
     place = (np.arange(len(squares)) + 0.5) * steps / len(squares) - 0.5
-    logs = (np.interp(place, range(steps), np.log(v)) for v in (variance * average, rests_on))
+    each = np.exp(np.interp(place, range(steps), np.log(variance * average)))
     saturated = counts @ np.log(sums / counts) / (2 * dispersion)
-    return Level(*map(np.exp, logs), found.risk + saturated)
+    return Level(each, float(np.median(rests_on)), found.risk + saturated)
 
 
 def _trend(position: Floats, sums: Floats, counts: Floats) -> Floats:

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
+from nwplot.stats.noise.differences import ORDER
 
-DIFFERENCE_ORDER = 3
 _TERMS = 4  # of a cubic
-_SMALLEST_BLOCK = 7
+SMALLEST_BLOCK = 7
 
 # Priors.
 _INDEPENDENT = 0.9  # that no noise is shared
@@ -51,7 +51,7 @@ class _Scales(NamedTuple):
 
 def serial_noise(x: Floats, t: Floats, variance: Floats) -> Serial:
     """The posterior mean of the spectrum. `variance` is what the finest differences show."""
-    if len(x) < 2 * _SMALLEST_BLOCK:
+    if len(x) < 2 * SMALLEST_BLOCK:
         return INDEPENDENT
     scales = _energies(x, t, 1 / variance)
     spectra, reach = _spectra()
@@ -78,7 +78,7 @@ def serial_noise(x: Floats, t: Floats, variance: Floats) -> Serial:
 
 def _energies(x: Floats, t: Floats, weight: Floats) -> _Scales:
     count = len(x)
-    blocks = 2 ** np.arange(int(np.log2(count / _SMALLEST_BLOCK)), -1, -1)
+    blocks = 2 ** np.arange(int(np.log2(count / SMALLEST_BLOCK)), -1, -1)
     # All the scales lie end to end, so that each operation serves every block.
     firsts = np.concatenate([i * count + np.arange(n) * count // n for i, n in enumerate(blocks)])
     lengths = np.diff(firsts, append=count * len(blocks))
@@ -134,5 +134,5 @@ def _spectra() -> tuple[Floats, Floats]:
     rho, cosine = np.exp(-1 / reach), np.cos(_FREQUENCIES)
     shared = (1 - rho**2) / (1 - 2 * rho * cosine + rho**2) * ((1 + cosine) / (1 + rho)) ** averaged
     spectra = np.vstack([np.ones_like(cosine), 1 - share + share * shared])
-    differences = (1 - cosine) ** DIFFERENCE_ORDER * np.diff(_FREQUENCY_EDGES)
+    differences = (1 - cosine) ** ORDER * np.diff(_FREQUENCY_EDGES)
     return spectra / (spectra @ differences / differences.sum())[:, None], np.r_[0, reach.ravel()]

@@ -53,7 +53,7 @@ class Criterion(NamedTuple):
 
 
 def _auto(problem: Problem) -> Choice:
-    sigma, remarks = auto_sigma(problem.cloud, list(problem.space.extents), problem.degree)
+    sigma, remarks = auto_sigma(problem.cloud, problem.space, problem.degree)
     return Choice(Bandwidth(sigma), remarks=tuple(remarks))
 
 
