@@ -41,6 +41,7 @@ def test_the_page_has_the_errors_of_the_formula_and_opens_on_the_least(cli, fold
 def test_an_animation_of_dates(cli):
     assert cli("fig data/co2.csv --sweep 30d 300d --dpi 30 -o moving.gif").status == 0
     with Image.open("moving.gif") as gif:
+        assert gif.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
         assert len({frame.convert("RGB").tobytes() for frame in ImageSequence.Iterator(gif)}) == 5
 
 

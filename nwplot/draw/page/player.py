@@ -92,6 +92,11 @@ class Player:
         sampled = Image.fromarray(np.vstack(images[:: len(images) // 3])[::2, ::2])
         palette = sampled.quantize(255, Image.Quantize.MEDIANCUT)
         first, *rest = (i.quantize(palette=palette, dither=Image.Dither.NONE) for i in images)
+        # Pillow matches colours to six bits, which would leave the paper grey.
+        colours = np.reshape(first.getpalette() or [], (-1, 3)).astype(np.uint8)
+        colours[np.asarray(first)[0, 0]] = 255
+        for image in (first, *rest):
+            image.putpalette(colours.tobytes())
         stops = (0, self.best, len(images) - 1)
         waits = [_PAUSE_MS if number in stops else _STEP_MS for number in range(len(images))]
         file = BytesIO()
