@@ -1,0 +1,91 @@
+"""The part of p(t|x) that has a density: all but the mass that sits on a bound."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nwplot.arrays import Floats
+from nwplot.stats.bounds import Bounds
+from nwplot.stats.distribution.knots import Knots
+from nwplot.stats.distribution.link import Link, choose_link
+from nwplot.stats.distribution.location_scale import FitCurve, Fitter, Function
+from nwplot.stats.distribution.residual_rows import ResidualRows
+from nwplot.stats.distribution.shape import ROWS_PER_KNOT, Shape
+from nwplot.stats.sums.cloud import Columns
+
+_ROWS_PER_STRETCH = 25
+_REACH = 10.0  # in ranges of t: how far beyond the data the body may go
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """g(t) = c(x) + s(x)·z, with z of a local shape, cut off at the `limits` of t."""
+
+    link: Link
+    centre: Function
+    scale: Function
+    shape: Shape
+    limits: Bounds
+    rounding: float
+
+    @classmethod
+    def fit(
+        cls,
+        rows: ResidualRows,
+        mean: Function | None,
+        bounds: Bounds,
+        fit_curve: FitCurve,
+        sigma_t: float | None,
+        may_move: bool,
+        widening: float,
+    ) -> "Body":
+        """`mean` is that of these rows, if known. It is the centre unless that `may_move`."""
+        cloud, residuals, link = rows.cloud, rows.residuals, Link()
+        fitter = Fitter(rows, Knots(cloud, _ROWS_PER_STRETCH).nearest(cloud.x), fit_curve)
+        if may_move and sigma_t is None:
+            link = choose_link(rows, fitter.stretch, bounds)
+        g = link.forward(cloud.t)
+        if mean is None or not link.is_identity:
+            mean, residuals = fitter.centre(g, robust=False)
+        if may_move and fitter.has_long_tails(residuals):
+            mean, residuals = fitter.centre(g, robust=True)
+
+        residuals = residuals * widening
+        rounding = rows.rounding * link.slope(cloud.t)
+        # The last term gives data with no noise a width that floats can still resolve.
+        least = 1e-9 * np.ptp(g) + 1e-13 * np.abs(g).max() or 1e-9
+        scale, unseen = fitter.scale(np.sqrt(residuals**2 + rounding**2 / 12 + least**2))
+        knots, widths = Knots(cloud, ROWS_PER_KNOT), None
+        if sigma_t is not None:
+            residuals = _shrunk(residuals / unseen, cloud.weights, sigma_t / unseen) * unseen
+            # Measured in a scale that includes σₜ, the kernel is never wider than 1.
+            scale, unseen = _including(sigma_t, scale), np.hypot(unseen, sigma_t)
+            widths = sigma_t / scale(knots.points)[:, None]
+        shape = Shape.fit(replace(cloud, t=residuals / unseen), knots, rounding / unseen, widths)
+        reach = _REACH * np.ptp(cloud.t) + 10 * (sigma_t or least)
+        limits = bounds.clip(np.array([cloud.t.min() - reach, cloud.t.max() + reach]))
+        return cls(link, mean, scale, shape, Bounds(*limits), rows.rounding)
+
+    def frames(self, at: Columns) -> Floats:
+        """(M, 2): the centre and the scale."""
+        centre = np.clip(self.centre(at), *self.link.forward(np.array(self.limits)))
+        return np.column_stack([centre, self.scale(at)])
+
+    @cached_property
+    def sigma_t(self) -> float:
+        """The width of the smoothing along t at the centre, as a median over x."""
+        centre, scale = self.frames(self.shape.knots.points).T
+        slope = self.link.slope(self.limits.clip(self.link.inverse(centre)))
+        return float(np.median(self.shape.widths[:, 0] * scale / slope))
+
+
+def _shrunk(z: Floats, weights: Floats | None, widths: Floats) -> Floats:
+    """Drawn towards their mean by as much as kernels of these widths will spread them."""
+    mean = np.average(z, weights=weights)
+    variance = np.average((z - mean) ** 2, weights=weights)
+    return np.asarray(mean + (z - mean) * np.sqrt(1 - widths**2 / np.maximum(variance, widths**2)))
+
+
+def _including(sigma_t: float, scale: Function) -> Function:
+    return lambda at: np.hypot(scale(at), sigma_t)

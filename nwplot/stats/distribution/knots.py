@@ -1,0 +1,96 @@
+"""A coarse grid over the predictors, on which the shape of p(t|x) is tabulated."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from nwplot.arrays import Floats, Indices
+from nwplot.stats.sums.cloud import Cloud, Columns
+from nwplot.stats.sums.domain import Domain
+
+_MOST_KNOTS = 220
+_MOST_PER_AXIS = 96
+_ACROSS_A_BREAK = 1e4  # a distance that no kernel bridges
+
+
+@dataclass(frozen=True, eq=False)
+class _Axis:
+    knots: Floats
+    positions: Floats  # half the rank and half the share of x's range, so from 0 to 1
+    domain: Domain
+
+    @classmethod
+    def of(cls, x: Floats, rows: Floats, count: int, domain: Domain) -> "_Axis":
+        x = domain.fold(x)
+        low, span = x.min(), np.ptp(x)
+        if not span:
+            return cls(x[:1], np.zeros(1), Domain())
+        # Values that differ in their last bits are ties.
+        shares, value = np.unique(np.rint((x - low) / span * 2**33) / 2**33, return_inverse=True)
+        values, tied = low + span * shares, np.bincount(value, rows)
+        rank = (tied.cumsum() - tied / 2) / tied.sum()
+        positions = (rank + (values - low) / (domain.period or span)) / 2
+        knots = values
+        if len(values) > count:
+            knots = np.interp(np.linspace(positions[0], positions[-1], count), positions, values)
+        breaks = domain.fold(np.array(domain.breaks, dtype=float))
+        knots = np.union1d(knots, [breaks, np.nextafter(breaks, -np.inf)])
+        apart = _ACROSS_A_BREAK * np.searchsorted(np.sort(breaks), knots, "right")
+        return cls(knots, np.interp(knots, values, positions) + apart, domain)
+
+    def index(self, x: Floats) -> Floats:
+        """Where x falls among the knots. On a cycle, the last is followed by the first."""
+        knots, x = self.knots, self.domain.fold(x)
+        if self.domain.period is None or self.domain.breaks:
+            return np.interp(x, knots, np.arange(len(knots)))
+        turn = np.r_[knots, knots[0] + self.domain.period]
+        return np.interp(x + self.domain.period * (x < knots[0]), turn, np.arange(len(turn)))
+
+    def distances(self, a: Floats, b: Floats, turn: float) -> Floats:
+        apart = np.abs(a[:, None] - b)
+        return np.minimum(apart, np.abs(turn - apart)) if self.domain.wraps else apart
+
+    def shares(self, x: Floats) -> Floats:
+        count = len(self.knots)
+        return np.maximum(
+            1 - self.distances(self.index(x), np.arange(count, dtype=float), count), 0
+        )
+
+
+class Knots:
+    def __init__(self, cloud: Cloud, rows_each: int) -> None:
+        wanted = min(_MOST_KNOTS, cloud.size / rows_each) ** (1 / len(cloud.x))
+        count = int(np.clip(wanted + 1e-9, 1, _MOST_PER_AXIS))
+        rows = np.ones(len(cloud)) if cloud.counts is None else cloud.counts
+        domains = [cloud.domain] + [Domain()] * (len(cloud.x) - 1)
+        self._axes = [_Axis.of(x, rows, count, d) for x, d in zip(cloud.x, domains, strict=True)]
+
+    def __len__(self) -> int:
+        return len(self.points[0])
+
+    @cached_property
+    def points(self) -> Columns:
+        return tuple(x.ravel() for x in np.meshgrid(*(a.knots for a in self._axes), indexing="ij"))
+
+    def nearest(self, at: Columns) -> Indices:
+        label = np.zeros(len(at[0]), dtype=np.intp)
+        for axis, x in zip(self._axes, at, strict=True):
+            # The nudge keeps rounding errors from deciding for a point halfway between two knots.
+            index = np.rint(axis.index(x) + 1e-6).astype(np.intp)
+            label = label * len(axis.knots) + index % len(axis.knots)
+        return label
+
+    def shares(self, at: Columns) -> Floats:
+        """(M, knots): the weights of linear interpolation."""
+        each = (axis.shares(x) for axis, x in zip(self._axes, at, strict=True))
+        return reduce(lambda a, b: (a[:, :, None] * b[:, None]).reshape(len(a), -1), each)
+
+    @cached_property
+    def square_distances(self) -> Floats:
+        """Between the knots' positions."""
+        total = np.zeros((1, 1))
+        for axis in self._axes:
+            squares = axis.distances(axis.positions, axis.positions, 1) ** 2
+            total = np.kron(total, np.ones_like(squares)) + np.kron(np.ones_like(total), squares)
+        return total

@@ -1,0 +1,110 @@
+"""The centre c(x) and the scale s(x) in g(t) = c(x) + s(x)·z."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from nwplot.arrays import Floats, Indices
+from nwplot.stats.adaptive.stretch import LeftOut
+from nwplot.stats.bands.estimate import Estimate
+from nwplot.stats.distribution.residual_rows import ResidualRows, typical_size
+from nwplot.stats.sums.cloud import Cloud, Columns
+
+_SOFT_LIMIT = 1.3  # in scales: where a residual's pull on a robust centre levels off
+_WORTH_ROBUSTNESS = 0.8  # the share of the mean's variance that a robust centre must get under
+_FENCE = 2.0  # in interquartile ranges beyond a quartile
+_LOUDEST = 3.0  # in scales: where a residual's pull on the scale levels off
+_ROUNDS = 2
+
+Function = Callable[[Columns], Floats]
+
+
+class Curve(Protocol):
+    def mean(self, at: Columns) -> Floats: ...
+
+    def estimate(self, at: Columns) -> Estimate: ...
+
+    @property
+    def left_out(self) -> LeftOut: ...
+
+
+FitCurve = Callable[[Cloud], Curve]
+
+
+@dataclass(frozen=True, eq=False)
+class Fitter:
+    """Fits curves to values at some rows. A `stretch` is a few dozen neighbouring rows or more."""
+
+    rows: ResidualRows
+    stretch: Indices
+    fit_curve: FitCurve
+
+    def centre(self, g: Floats, robust: bool) -> tuple[Function, Floats]:
+        """A curve through `g`, and the residuals from it."""
+        if robust:
+            # One wild value can drag a mean so far that its residuals are of no use as a start.
+            lower, upper = self._quantile(g, 0.25), self._quantile(g, 0.75)
+            reach = _FENCE * (upper - lower)
+            start = self._curve(np.clip(g, lower - reach, upper + reach))[1]
+            scale = self._rough_scale(g - start)
+            values = start + scale * self._pull((g - start) / scale)
+        else:
+            values = g
+        curve, fitted = self._curve(values)
+        return curve.mean, g - values + (values - fitted) / (1 - curve.left_out.leverage)
+
+    def has_long_tails(self, residuals: Floats) -> bool:
+        z = residuals / self._rough_scale(residuals)
+        return self._variance(self._pull(z)) < _WORTH_ROBUSTNESS * self._variance(z)
+
+    def scale(self, sizes: Floats) -> tuple[Function, Floats]:
+        """s(x) from the residuals' `sizes`, and its value at each row without that row.
+
+        Each round fits log s plus a step of Fisher scoring, whose noise is the same at every x.
+        """
+        log_scale = np.log(self._rough_scale(sizes))
+        for _ in range(_ROUNDS):
+            squares = (sizes * np.exp(-log_scale)) ** 2
+            damping = 1 / (1 + squares / _LOUDEST**2)
+            score, response = squares * damping, self._mean(2 * squares * damping**2)
+            values = log_scale + (score - self._mean(score)) / max(response, 0.1)
+            curve = self.fit_curve(replace(self.rows.cloud, t=values))
+            log_scale = _fitted(curve)
+        low, high = log_scale.min(), log_scale.max()
+        unseen = np.clip(values - curve.left_out.residuals, low, high)
+        return lambda at: np.exp(np.clip(curve.mean(at), low, high)), np.exp(unseen)
+
+    def _curve(self, values: Floats) -> tuple[Curve, Floats]:
+        curve, own_x = self.fit_curve(replace(self.rows.cloud, t=values)), self.rows.own_x
+        return curve, _fitted(curve) if own_x is None else curve.mean(own_x)
+
+    def _pull(self, z: Floats) -> Floats:
+        """ψ(z) ÷ E ψ′(z) with ψ = tanh: Newton's step towards a robust centre."""
+        soft = np.tanh(z / _SOFT_LIMIT)
+        return _SOFT_LIMIT * (soft - self._mean(soft)) / max(self._mean(1 - soft**2), 0.1)
+
+    def _rough_scale(self, residuals: Floats) -> Floats:
+        """Per row, the third quartile of |r| in its stretch, as a normal distribution's sd."""
+        floor = 1e-3 * typical_size(residuals, self.rows.cloud.weights)
+        return self._quantile(np.abs(residuals), 0.75) / 1.15 + floor
+
+    def _quantile(self, values: Floats, level: float) -> Floats:
+        """Per row, this quantile of the values in its stretch."""
+        weights, order = self.rows.cloud.point_weights, np.lexsort((values, self.stretch))
+        mass = np.bincount(self.stretch, weights)
+        # The nudge keeps rounding errors from deciding between two rows.
+        place = np.searchsorted(weights[order].cumsum(), mass.cumsum() - (1 - level + 1e-7) * mass)
+        return values[order[np.minimum(place, len(order) - 1)]][self.stretch]
+
+    def _mean(self, values: Floats) -> float:
+        return float(np.average(values, weights=self.rows.cloud.weights))
+
+    def _variance(self, values: Floats) -> float:
+        return self._mean((values - self._mean(values)) ** 2)
+
+
+def _fitted(curve: Curve) -> Floats:
+    rows, residuals, leverage, _ = curve.left_out
+    return rows.t - residuals * (1 - leverage)
