@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -32,7 +32,6 @@ from nwplot.scales import TimeScale
 
 Role = Literal["x", "time", "number", "t", "group"]  # "x" is a "time" or a "number"
 
-_PLAIN = {mark: b"0123456789+-eE" + mark.encode() for mark in MARKS}
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _AMOUNT = re.compile(r"[-+]?[\d.,]+ \S|[A-Z]{3} \d")
 _DATE_LIKE = re.compile(r"\d[-/:]\d|\d[-/ ]?[QWM]\d|Q\d\W\d|\d[年月]|\d\.\d+\.\d")
@@ -56,6 +55,11 @@ class Cells:
         is_missing = pc.is_in(cells, from_texts(list(map(to_ascii, self._missing))))
         return pc.if_else(is_missing, pa.nulls(len(cells), pa.string()), cells)
 
+    @cached_property
+    def signs(self) -> bytes:
+        """The text without what any plain number may have."""
+        return bytes_of(self.tidy).translate(None, b"0123456789+-eE")
+
     def text(self, row: int) -> str:
         return str(self.raw[row].as_py()).strip()
 
@@ -69,28 +73,13 @@ class Numbers:
         self.units: set[str] = set()  # "" for a bare number, "%", or a currency sign
 
     def add(self, cells: Cells) -> None:
-        @cache  # whole numbers have the same values under both marks
-        def read(mark: str) -> Floats:
-            text = bytes_of(cells.tidy)
-            if mark == "," and b"," not in text and b"." not in text:
-                return read(".")
-            if not text.translate(None, _PLAIN[mark]):
-                with suppress(pa.ArrowInvalid):
-                    return _floats(_replaced(cells.tidy, ",", ".", text))
-            is_bad = ~to_numpy(pc.match_substring_regex(cells.tidy, GRAMMAR[mark]), bool)
-            if is_bad.any():
-                row = int(is_bad.argmax())
-                raise CellError(row, _why_no_number(cells.text(row), mark))
-            plain = cells.tidy
-            for old, new in replacements(mark):
-                plain = _replaced(plain, old, new, text)
-            if to_numpy(pc.ends_with(plain, "-").drop_null(), bool).any():
-                plain = pc.replace_substring_regex(plain, *TRAILING_MINUS)
-            return _floats(plain)
-
-        first = self.readings.rows
-        plain = self._as_plain(cells.raw)
-        values = self.readings.add(read if plain is None else lambda _: plain, cells.text)
+        first, plain = self.readings.rows, self._as_plain(cells.raw)
+        if plain is None and not cells.signs:  # whole numbers are the same under both marks
+            with suppress(CellError):
+                plain = _read_numbers(cells, ".")
+        values = self.readings.add(
+            lambda mark: _read_numbers(cells, mark) if plain is None else plain, cells.text
+        )
         if (is_infinite := np.isinf(values)).any():
             raise CellError(first + int(is_infinite.argmax()), _why_no_number("inf", "."))
         if plain is None or self.units != {""}:
@@ -108,9 +97,8 @@ class Numbers:
 
     def suggests_thousands(self) -> bool:
         """Money seldom has three decimals, and three fixed decimals would have made 987 987,000."""
-        batches = zip(*self.readings.open.values(), strict=True)
-        is_money = bool(self.units - {"", "%"})
-        return is_money or any(((one == other) & (one != 0)).any() for one, other in batches)
+        one, other = map(self.readings.values, MARKS)
+        return bool(self.units - {"", "%"}) or bool(((one == other) & (one != 0)).any())
 
     def _as_plain(self, raw: Array) -> Floats | None:
         """The values of cells that are typed already, or that need no tidying."""
@@ -125,7 +113,7 @@ class Numbers:
 
     def _check_units(self, cells: Cells, values: Floats, first: int) -> None:
         """Accounts put the currency on some rows only, but 12% beside 0.12 has no one scale."""
-        text = bytes_of(cells.tidy) if cells.raw.type == pa.string() else b""
+        text = cells.signs.translate(None, b".,") if cells.raw.type == pa.string() else b""
         is_bare = np.abs(values) > 0  # zero is the same in every unit
         firsts = []
         for sign in CURRENCIES + "%":
@@ -263,12 +251,27 @@ def why_not_numbers(reader: ColumnReader, first_cells: Sequence[str]) -> str | N
     return f"{quoted(first)} is not a number, and the column holds text; {remedy}"
 
 
+def _read_numbers(cells: Cells, mark: str) -> Floats:
+    def replaced(texts: Array, old: str, new: str) -> Array:
+        return pc.replace_substring(texts, old, new) if old.encode() in cells.signs else texts
+
+    if not cells.signs.strip(mark.encode()):
+        with suppress(pa.ArrowInvalid):
+            return _floats(replaced(cells.tidy, ",", "."))
+    is_bad = ~to_numpy(pc.match_substring_regex(cells.tidy, GRAMMAR[mark]), bool)
+    if is_bad.any():
+        row = int(is_bad.argmax())
+        raise CellError(row, _why_no_number(cells.text(row), mark))
+    plain = cells.tidy
+    for old, new in replacements(mark):
+        plain = replaced(plain, old, new)
+    if pc.any(pc.ends_with(plain, "-")).as_py():
+        plain = pc.replace_substring_regex(plain, *TRAILING_MINUS)
+    return _floats(plain)
+
+
 def _floats(texts: Array) -> Floats:
     return to_numpy(pc.cast(texts, pa.float64()))
-
-
-def _replaced(cells: Array, old: str, new: str, text: bytes) -> Array:
-    return pc.replace_substring(cells, old, new) if old.encode() in text else cells
 
 
 def _why_no_number(cell: str, mark: str) -> str:

@@ -34,7 +34,7 @@ from nwplot.progress import log
 
 HEAD_LINES = 1000  # with content; the header is sought among these
 HEAD_BYTES = 1 << 20
-TAIL_BYTES = 1 << 15  # the footer is sought among these
+TAIL_BYTES = 1 << 14  # the footer is sought among these
 
 
 class TextTable(Table):

@@ -46,7 +46,7 @@ class Readings:
     """
 
     def __init__(self, ways: Iterable[str]) -> None:
-        self.open: dict[str, list[Floats]] = {way: [] for way in ways}
+        self.open = dict.fromkeys(ways, bytearray())  # ways share their floats until they differ
         self.rows = 0
         self._differences: dict[tuple[str, str], tuple[int, str]] = {}
 
@@ -61,7 +61,7 @@ class Readings:
         if not results:
             row, cause = max(faults, key=lambda fault: fault[0])
             raise CellError(self.rows + row, cause)
-        self.open = {way: [*self.open[way], values] for way, values in results.items()}
+        self._keep(results)
         for (one, these), (other, those) in combinations(results.items(), 2):
             if these is not those and (one, other) not in self._differences:
                 for row in np.flatnonzero((these < those) | (these > those))[:1].tolist():
@@ -76,4 +76,14 @@ class Readings:
         return next(left, None)
 
     def values(self, way: str | None = None) -> Floats:
-        return np.concatenate([np.empty(0), *self.open[way or next(iter(self.open))]])
+        return np.frombuffer(self.open[way or next(iter(self.open))])
+
+    def _keep(self, results: dict[str, Floats]) -> None:
+        """A bytearray grows in place, where joining arrays would take twice the memory."""
+        floats = {way: self.open[way] for way in results}
+        for (one, these), (other, those) in combinations(results.items(), 2):
+            if floats[one] is floats[other] and these is not those:
+                floats[other] = floats[other].copy()
+        for way, store in floats.items():
+            store[8 * self.rows :] = results[way].tobytes()
+        self.open = floats
