@@ -199,7 +199,7 @@ def settle_sigma_t(rule: str, choice: Choice, smoother: Smoother, sample: Sample
         )
     elif rule == "page" and x_span and t_span:
         ratio = t_span / x_span
-        if sample.x_scales[0] != sample.t_scale or not 1 / _LIKE_RANGES <= ratio <= _LIKE_RANGES:
+        if sample.x_scales[0].is_calendar or not 1 / _LIKE_RANGES <= ratio <= _LIKE_RANGES:
             log.info(
                 "%s and %s differ in scale, so sigma_t = %.4g × sigma, the ratio of their ranges",
                 *(sample.x_names[0], sample.t_name, ratio),
