@@ -236,7 +236,7 @@ class Residuals:
     def diagnostics(self) -> Diagnostics:
         smoother, groups = self.smoother, self.groups
         # The trace of the matrix that turns t into fitted values.
-        leverage = groups.fitted(smoother.sigma, smoother.degree, 1e-6)[1]
+        leverage = groups.fitted(smoother.sigma, smoother.degree)[1]
         freedom = float(leverage.sum() * smoother.cloud.size / groups.rows)
         if groups.rows < 2:
             return Diagnostics(math.nan, math.nan, freedom)
@@ -245,6 +245,6 @@ class Residuals:
         else:
             # Cells would blur unequal weights, and add their own width to quiet data's errors.
             rows = Merged.of_rows(smoother.cloud)
-            squares = rows.squares(*rows.left_out(smoother.sigma, smoother.degree, 1e-6))
+            squares = rows.squares(*rows.left_out(smoother.sigma, smoother.degree))
         r2 = 1 - squares / groups.total_squares if groups.total_squares else math.nan
         return Diagnostics(squares / groups.cloud.total_weight, r2, freedom)
