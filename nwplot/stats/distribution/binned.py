@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,14 @@ import numpy as np
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.mixture import Mixture
 from nwplot.stats.sums.cells import Axis, Placement, node_charges, to_nodes
-from nwplot.stats.sums.cloud import Rows, blocks
+from nwplot.stats.sums.cloud import Cloud, Rows, blocks
 from nwplot.stats.sums.neighbours import normalise
 from nwplot.stats.sums.region import Region
 
 _ORDER = 14
 _T_CELL = 3.0  # in σₜ
-_FOURIER_STEP = 0.4  # in σₜ
+_FOURIER_STEP = 1 / 3  # in σₜ
+_MANY_CELLS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +29,13 @@ class Binned:
 
     region: Region
     sigma_t: float
-    t: Floats
+    crowd: Cloud  # the rows on the lattice
+    strays: Cloud  # the rows in a thin tail of t, which are fewer than their nodes would be
     x_axis: Axis
     t_axis: Axis
     t_origin: float
-    polynomial: Floats | None  # (M, degree): what is left of each target's, in z
-    level: Floats | None  # the height at each target of the line that was taken out
+    polynomial: Floats | None = None  # (M, degree): what is left of each target's, in z
+    level: Floats | None = None  # the height at each target of the line that was taken out
 
     @classmethod
     def plan(
@@ -45,19 +47,26 @@ class Binned:
         polynomial: Floats | None,
     ) -> "Binned":
         """Lay out the lattice, with cells of 2σ / `steepness`; nothing is summed yet."""
-        (x,), t, sigma, level = region.cloud.x, region.cloud.t, region.sigma[0], None
+        cloud, sigma, level = region.cloud, region.sigma[0], None
         if polynomial is not None:
             common, start = (polynomial[:, 0].min() + polynomial[:, 0].max()) / 2, region.box[0, 0]
-            t, t_origin = t - t_origin - common * (x - start) / sigma, 0.0
+            cloud = replace(cloud, t=cloud.t - t_origin - common * (cloud.x[0] - start) / sigma)
             polynomial = np.c_[polynomial[:, 0] - common, polynomial[:, 1:]]
-            level = common * (region.at[0] - start) / sigma
+            t_origin, level = 0.0, common * (region.at[0] - start) / sigma
             # A slope makes t's Gaussian vary along x too. A parabola's is taken where k fades.
             bend = np.abs(polynomial[:, 1:]).sum(axis=1)
             slope = np.abs(polynomial[:, 0]) + 2 * bend * np.hypot(region.nearest, 3)
             steepness *= max(1, math.hypot(1, slope.max() / sigma_t) / 1.2)
-        x_axis = Axis.covering(x, 2 * sigma / steepness, _ORDER)
-        t_axis = Axis.covering(t, _T_CELL * sigma_t, _ORDER)
-        return cls(region, sigma_t, t, x_axis, t_axis, t_origin, polynomial, level)
+        x_axis = Axis.covering(cloud.x[0], 2 * sigma / steepness, _ORDER)
+        t_axis = Axis.covering(cloud.t, _T_CELL * sigma_t, _ORDER)
+        crowd, strays = cloud, cloud.take(slice(0))
+        if t_axis.count > _MANY_CELLS:
+            cell = t_axis.locate(cloud.t)[0]
+            sizes = np.bincount(cell)
+            is_stray = (sizes < min(_ORDER * x_axis.count, sizes.max() / _MANY_CELLS))[cell]
+            crowd, strays = cloud.renumbered(~is_stray), cloud.renumbered(is_stray)
+            t_axis = Axis.covering(crowd.t, _T_CELL * sigma_t, _ORDER)
+        return cls(region, sigma_t, crowd, strays, x_axis, t_axis, t_origin, polynomial, level)
 
     @classmethod
     def rough(cls, region: Region, sigma_t: float, t_origin: float) -> "Binned | None":
@@ -66,7 +75,7 @@ class Binned:
         (low,), (high,) = cloud.limits
         x_axis = Axis.spanning(low, high, region.sigma[0] / 6.5, 4)
         t_axis = Axis.spanning(cloud.t.min(), cloud.t.max(), sigma_t / 2.4, 4)
-        binned = cls(region, sigma_t, cloud.t, x_axis, t_axis, t_origin, None, None)
+        binned = cls(region, sigma_t, cloud, cloud.take(slice(0)), x_axis, t_axis, t_origin)
         return binned if binned.size < min(2 * len(cloud), 1 << 21) else None
 
     @property
@@ -76,22 +85,20 @@ class Binned:
     @cached_property
     def cost(self) -> float:
         """Rough nanoseconds."""
-        per_target = 60.0 * self.t_axis.count * _ORDER
+        per_target = 60.0 * (self.t_axis.count * _ORDER + len(self.strays))
         if self.polynomial is not None:
-            padding = 2 * self.region.largest_rise(self.polynomial) + 12 * self.sigma_t
-            span = np.minimum(np.diff(self.t_axis.node_positions()), padding).sum() + padding
+            padding = 4 * self.region.largest_rise(self.polynomial) + 24 * self.sigma_t
+            span = self.t_axis.count * self.t_axis.width
             cells = min(self.x_axis.count, 16 * self.region.sigma[0] / self.x_axis.width)
-            per_target += 2e4 + 8 * cells * _ORDER * span / self.sigma_t
-        return 5e5 + 60 * len(self.t) + 8 * self.size + per_target * len(self.region)
+            per_target += 2e4 + (span + 4 * padding) * cells * _ORDER / self.sigma_t
+        return 5e5 + 60 * len(self.crowd) + 8 * self.size + per_target * len(self.region)
 
     def _charges(self) -> Floats:
-        cloud = self.region.cloud
+        axes, points = (self.x_axis, self.t_axis), (self.crowd.x[0], self.crowd.t)
 
         def weights(rows: Rows) -> Floats:
-            count = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
-            return np.ones((1, count)) if cloud.weights is None else cloud.weights[None, rows]
+            return self.crowd.point_weights[rows][None]
 
-        axes, points = (self.x_axis, self.t_axis), (cloud.x[0], self.t)
         if self.x_axis.order < _ORDER:
             return np.asarray(node_charges(axes, points, weights, 1)[0])
         placement = Placement(axes, points)
@@ -103,14 +110,16 @@ class Binned:
         return charges.reshape(self.x_axis.count * _ORDER, -1)
 
     def _kernel(self, targets: Indices) -> tuple[Floats, Floats]:
-        """The nodes' distances from some targets in σ, and their Gaussian weights."""
-        region, order = self.region, self.x_axis.order
-        at = region.at[0][targets, None] - self.x_axis.start
-        z = (self.x_axis.node_positions() - at) / region.sigma[0]
+        """The distances in σ from some targets to the nodes and then the strays, and their k."""
+        region, axis = self.region, self.x_axis
+        places = np.r_[axis.node_positions(), self.strays.x[0] - axis.start]
+        z = (places - (region.at[0][targets, None] - axis.start)) / region.sigma[0]
         k = -0.5 * z**2
-        # Whole cells stay or go together, since their nodes' charges partly cancel.
         near = k >= k.max(axis=1, keepdims=True) - region.reach**2 / 2
-        k[~near.reshape(len(z), -1, order).any(axis=2).repeat(order, axis=1)] = -np.inf
+        # Whole cells stay or go together, since their nodes' charges partly cancel.
+        nodes = near[:, : axis.count * axis.order]
+        nodes[:] = nodes.reshape(len(z), -1, axis.order).any(axis=2).repeat(axis.order, axis=1)
+        k[~near] = -np.inf
         normalise(k)
         return z, k
 
@@ -122,53 +131,57 @@ class Binned:
         for rows in blocks(len(order), 32):
             chosen = order[rows]
             z, k = self._kernel(chosen)
+            used = np.flatnonzero(k.any(axis=0))
+            nodes, strays = np.split(used, [used.searchsorted(len(charges))])
+            some = self.strays.renumbered(strays - len(charges))
+            stray_weights, stray_t = k[:, strays] * some.point_weights, some.t - self.t_origin
             if self.polynomial is None or self.level is None:
-                first, last = np.flatnonzero(k.any(axis=0))[[0, -1]]
-                weights = k[:, first : last + 1] @ charges[first : last + 1]
-                centres, sd = t[None], self.sigma_t
+                weights = np.c_[k[:, nodes] @ charges[nodes], stray_weights]
+                centres = np.r_[t, stray_t][None]
             else:
-                rise = sum(b[:, None] * z**n for n, b in enumerate(self.polynomial[chosen].T, 1))
-                weights = sheared.weights(k, np.asarray(rise))
-                centres, sd = (
-                    sheared.centres + self.level[chosen, None],
-                    self.sigma_t / math.sqrt(2),
-                )
+                powers = enumerate(self.polynomial[chosen].T, 1)
+                rise = np.sum([b[:, None] * z**n for n, b in powers], axis=0)
+                weights = np.c_[sheared.weights(nodes, k[:, nodes], rise[:, nodes]), stray_weights]
+                centres = np.c_[np.tile(sheared.centres, (len(k), 1)), stray_t - rise[:, strays]]
+                centres += self.level[chosen, None]
             weights /= weights.sum(axis=1, keepdims=True)
-            yield self.region.targets[chosen], Mixture(weights, centres, sd)
+            yield self.region.targets[chosen], Mixture(weights, centres, self.sigma_t)
 
 
 class _Sheared:
     """A polynomial slides each column of nodes along t by its own amount: a Fourier phase.
 
-    Half of σₜ² is applied here. That keeps the result smooth enough to sample on an even grid.
+    The result is interpolated onto an even grid, by dropping the frequencies that σₜ erases.
+    t is cut into blocks that are transformed one by one, so that a long range costs no more
+    than its occupied parts. Each block has half its length on either side to slide into.
     """
 
     def __init__(self, charges: Floats, t: Floats, sigma_t: float, largest_shift: float) -> None:
-        margin, step = largest_shift + 6 * sigma_t, _FOURIER_STEP * sigma_t
-        self._runs = []
-        grids = []
-        # Stretches of t far apart, as a wild value makes them, are transformed one by one.
-        for run in np.split(np.arange(len(t)), np.flatnonzero(np.diff(t) > 2 * margin) + 1):
-            start = t[run[0]] - margin
-            count = 32 * math.ceil((t[run[-1]] + margin - start) / step / 32)
-            omega = 2 * np.pi * np.fft.rfftfreq(count, step)
-            waves = np.exp(-1j * np.outer(t[run] - start, omega) - (omega * sigma_t) ** 2 / 4)
-            spectra = (charges[:, run[0] : run[-1] + 1] @ waves.view(float)).view(complex)
-            self._runs.append((omega[1], spectra))
-            grids.append(start + step * np.arange(count))
-        self.centres = np.concatenate(grids)
+        step = _FOURIER_STEP * sigma_t
+        length = 32 * math.ceil((largest_shift + 11 * sigma_t) / step / 16)
+        block = np.floor((t - t[0]) / (length * step))
+        occupied, firsts = np.unique(block, return_index=True)
+        omega = 2 * np.pi * np.fft.rfftfreq(2 * length, step)
+        passed = np.exp(-((omega * sigma_t / 7.3) ** 12))
+        place = t - t[0] - (block - 0.5) * length * step
+        self._fundamental = omega[1]
+        self._spectra = np.empty((len(omega), len(charges), len(occupied)), dtype=complex)
+        for number, run in enumerate(np.split(np.arange(len(t)), firsts[1:])):
+            waves = np.exp(-1j * np.outer(place[run], omega)) * passed
+            self._spectra[..., number] = (charges[:, run] @ waves.view(float)).view(complex).T
+        halves = np.union1d(occupied, occupied + 1)
+        self._slots = halves.searchsorted(occupied)
+        self.centres = t[0] + ((halves[:, None] - 0.5) * length + np.arange(length)).ravel() * step
 
-    def weights(self, k: Floats, shifts: Floats) -> Floats:
-        return np.array([self._one(*target) for target in zip(k, shifts, strict=True)])
-
-    def _one(self, k: Floats, shift: Floats) -> Floats:
-        used = np.flatnonzero(k)
-        span = slice(used[0], used[-1] + 1)
-        parts = []
-        for fundamental, spectra in self._runs:
-            phases = np.empty_like(spectra[span])
-            phases[:] = np.exp(1j * fundamental * shift[span, None])
-            phases[:, 0] = k[span]
-            np.cumprod(phases, axis=1, out=phases)
-            parts.append(np.fft.irfft(np.einsum("xf,xf->f", phases, spectra[span])))
-        return np.concatenate(parts)
+    def weights(self, nodes: Indices, k: Floats, shifts: Floats) -> Floats:
+        """From some targets' k and shifts at some columns of nodes, their weights at `centres`."""
+        phases, turn = k.astype(complex), np.exp(1j * self._fundamental * shifts)
+        sums = np.empty((len(k), len(self._slots), len(self._spectra)), dtype=complex)
+        for frequency, spectrum in enumerate(self._spectra):
+            sums[..., frequency] = phases @ spectrum[nodes]
+            phases *= turn
+        first, second = np.split(np.fft.irfft(sums), 2, axis=-1)
+        weights = np.zeros((len(k), self._slots[-1] + 2, first.shape[-1]))
+        weights[:, self._slots] = first
+        weights[:, self._slots + 1] += second
+        return weights.reshape(len(k), -1)

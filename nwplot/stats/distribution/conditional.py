@@ -55,7 +55,9 @@ class Conditional:
         if self.polynomial is None:
             return [np.flatnonzero(steepness == value) for value in np.unique(steepness)]
         order = np.argsort(region.at[0])
-        slope_class = np.round(self.polynomial[region.targets[order], 0] / self.sigma_t / 4)
+        # Each stretch reads its rows anew; a wider range of slopes takes narrower cells.
+        spread = 4 * self.sigma_t * np.clip(math.sqrt(len(region.cloud) / len(region) / 100), 1, 6)
+        slope_class = np.round(self.polynomial[region.targets[order], 0] / spread)
         changes = (np.diff(steepness[order]) != 0) | (np.diff(slope_class) != 0)
         return np.split(order, np.flatnonzero(changes) + 1)
 

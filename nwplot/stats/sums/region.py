@@ -137,7 +137,8 @@ class Region:
 
     def largest_rise(self, polynomial: Floats) -> float:
         """One predictor: the most that a target's polynomial in z climbs among its neighbours."""
-        powers = self.radius[:, None] ** np.arange(1, polynomial.shape[1] + 1)
+        farthest = np.abs(self.cloud.limits - self.at[0]).max(axis=0) / self.sigma[0]
+        powers = np.minimum(self.radius, farthest)[:, None] ** np.arange(1, polynomial.shape[1] + 1)
         return float(np.vecdot(np.abs(polynomial), powers).max())
 
     @cached_property
