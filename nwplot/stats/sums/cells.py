@@ -51,7 +51,8 @@ class Axis:
 
     @classmethod
     def spanning(cls, low: float, high: float, width: float, order: int) -> "Axis":
-        return cls(low, width, int((high - low) / width) + 1, order)
+        # The slack leaves room for `high` however the cells are subdivided and rounded.
+        return cls(low, width, int((high - low) / width + 1e-6) + 1, order)
 
     @classmethod
     def covering(cls, values: Floats, width: float, order: int) -> "Axis":
@@ -106,7 +107,6 @@ class Placement:
 
     def __init__(self, axes: tuple[Axis, ...], x: Columns) -> None:
         self._axes, self._x = axes, x
-        self.shape = tuple(axis.count for axis in axes)
         count = len(x[0])
         self.cell = np.empty(count, dtype=np.intp)
         for rows in blocks(count):
@@ -141,7 +141,8 @@ class Placement:
     def spread(self, charges: Charges, kinds: int) -> Floats:
         """The moments, as (cells, order of axis 0, kinds × order of axis 1 if there is one)."""
         inner = kinds * (self._axes[1].order if len(self._axes) == 2 else 1)
-        moments = np.zeros((int(np.prod(self.shape)), self._axes[0].order, inner))
+        count = math.prod(axis.count for axis in self._axes)
+        moments = np.zeros((count, self._axes[0].order, inner))
         for cells, rows, real, bases in self._chunks():
             right = charges(rows.ravel()).reshape(kinds, *rows.shape) * real
             if len(bases) == 2:

@@ -5,7 +5,6 @@ to cell moments, the matrices are applied along each axis, and the series are re
 """
 
 import math
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -94,23 +93,23 @@ def _error_bound(mass: Floats, error: Floats) -> Floats:
     return bound
 
 
-def _condensed(
-    axis: Axis, x: Floats, charges: Charges, kinds: int, tolerance: float
-) -> tuple[Axis, Columns, Charges]:
-    """Where it pays, replace the points by a few nodes in each of many narrow cells."""
+def _by_narrow_cells(
+    axis: Axis, x: Columns, charges: Charges, kinds: int, tolerance: float
+) -> Floats | None:
+    """`Placement.spread` without its sort, by way of a few nodes in each of many narrow cells.
+
+    None where there are too few points for that to pay.
+    """
     for order in range(3, 8):
         # Interpolating exp(4δ), the Gaussian 4σ from its centre, over a half-width δ.
         half_width = (tolerance * math.factorial(order) / 2) ** (1 / order) / 2
         parts = math.ceil(CELL / 2 / half_width)
-        if axis.count * parts * order * 16 < len(x):
-            break
-    else:
-        return axis, (x,), charges
-    # Rounding can put the last point just past the last narrow cell, hence one more.
-    fine = Axis(axis.start, axis.width / parts, axis.count * parts + 1, order)
-    table = node_charges((fine,), (x,), charges, kinds)
-    positions = np.minimum(fine.node_positions(), axis.width * axis.count * (1 - 1e-15))
-    return replace(axis, start=0.0), (positions,), lambda rows: table[:, rows]
+        if axis.count * parts * order * 8 < len(x[0]):
+            narrow = Axis(axis.start, axis.width / parts, axis.count * parts, order)
+            table = node_charges((narrow,), x, charges, kinds).reshape(kinds, axis.count, -1)
+            offsets = Axis(0, 2 / parts, parts, order).node_positions() - 1
+            return (table @ np.vander(offsets, axis.order, increasing=True)).transpose(1, 2, 0)
+    return None
 
 
 def lattice_sums(
@@ -125,20 +124,18 @@ def lattice_sums(
         Axis.spanning(low, high, CELL * sigma, order)
         for low, high, sigma in zip(*bounds(region), region.sigma, strict=True)
     )
-    source_axes, x = axes, cloud.x
+    targets, shape = Placement(axes, region.at), tuple(axis.count for axis in axes)
+    moments = None
     if len(axes) == 1:
-        axis, x, charges = _condensed(axes[0], x[0], charges, kinds, tolerance)
-        source_axes = (axis,)
-    sources = Placement(source_axes, x)
-    targets = sources if x is region.at else Placement(axes, region.at)
-
-    moments = sources.spread(charges, kinds)
+        moments = _by_narrow_cells(axes[0], cloud.x, charges, kinds, tolerance)
+    if moments is None:
+        sources = targets if cloud.x is region.at else Placement(axes, cloud.x)
+        moments = sources.spread(charges, kinds)
     matrix, error = _translation(order)
-    series = moments.reshape(*sources.shape, order, kinds, -1)
+    series = moments.reshape(*shape, order, kinds, -1)
     for cell_axis, order_axis in zip(range(len(axes)), (-3, -1), strict=False):
         series = _along(series, matrix, cell_axis, order_axis)
-    bound = _error_bound(np.abs(moments[:, 0, 0]).reshape(sources.shape), error)
+    bound = _error_bound(np.abs(moments[:, 0, 0]).reshape(shape), error)
     beyond = region.cloud.total_weight * math.exp(-0.5 * (CELL * _SPAN) ** 2)
-    return targets.gather(series.reshape(moments.shape), kinds), bound.ravel()[
-        targets.cell
-    ] + beyond
+    sums = targets.gather(series.reshape(moments.shape), kinds)
+    return sums, bound.ravel()[targets.cell] + beyond

@@ -19,6 +19,10 @@ EXACT = 3e-8  # the largest relative error of the weights in results that users 
 _SMALL_PAIRS = 1 << 13
 _LARGEST_LATTICE = 1 << 22  # numbers held at once
 _MOST_TARGETS = 1 << 20
+# By degree. A polynomial magnifies the weights' errors wherever it extrapolates, and moments
+# about one origin lose digits as a power of the region's width, in σ.
+_MAGNIFICATION = (1, 30, 150)
+_WIDEST_LATTICE = (2000, 2000, 80)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +63,7 @@ class _Solver:
         self.everything = cloud
         self.terms = terms
         self.kinds = 1 + len(terms)
-        self.power = max((len(term) - term.count(T) for term in terms), default=0)  # of x
-        self.widest = math.inf if not self.power else 2000 if self.power <= 2 else 80
+        self.degree = max((len(term) - term.count(T) for term in terms), default=0) // 2
         self.tolerance = tolerance
         self.advance = advance
         self.result = np.empty((self.kinds, targets))
@@ -98,8 +101,7 @@ class _Solver:
 
     def _lattice_fits(self, region: Region) -> bool:
         size = self._lattice_cells(region) * self.kinds * 16 ** len(region.at)
-        # Moments about one origin lose digits as a power of the width.
-        precise = region.width.max() < self.widest
+        precise = self.kinds <= 2 or region.width.max() < _WIDEST_LATTICE[self.degree]
         roomy = size <= _LARGEST_LATTICE and len(region) <= _MOST_TARGETS
         return bool(precise and roomy) or not region.width.any()
 
@@ -121,8 +123,7 @@ class _Solver:
             pending.append((region, False))
             return
         frame = self._frame(region, cloud)
-        # A slope magnifies the weights' errors wherever it extrapolates.
-        tolerance = self.tolerance / (30 if self.power > 1 else 1)
+        tolerance = self.tolerance / _MAGNIFICATION[self.degree]
         sums, error = lattice.lattice_sums(
             region, cloud, lambda rows: frame.charges(cloud, rows), self.kinds, tolerance
         )
