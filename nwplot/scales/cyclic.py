@@ -9,7 +9,7 @@ from nwplot.arrays import Floats
 from nwplot.errors import OptionError
 from nwplot.parse.dates import to_days
 from nwplot.scales.duration import MeasuredInDays, parse_duration
-from nwplot.scales.plain import Printer, Scale, Ticks, whole_values
+from nwplot.scales.plain import Printer, Scale, Ticks, down_to
 from nwplot.scales.time import TimeScale
 
 YEAR = 365.25
@@ -45,7 +45,8 @@ class CyclicScale(Scale):
             step = self.length / parts
             steps = np.arange(np.ceil(low / step - 1e-9), high / step + 1e-9)
             if len(steps) <= most + 1:
-                return Ticks((step * steps).tolist(), whole_values((step * steps).tolist()))
+                places = (step * steps + 0.0).tolist()
+                return Ticks(places, [down_to(place, 0) for place in places])
         return super().ticks(low, high, most)
 
 

@@ -95,7 +95,7 @@ class Scale:
         """About `most` round places at the most, between two coordinates."""
         from matplotlib.ticker import MaxNLocator
 
-        places = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
+        places = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
         places = within(places, low, high)
         return Ticks(places, whole_values(places))
 

@@ -223,16 +223,21 @@ class Fit:
 
     # Bands
 
-    def band(self, name: str, at: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats]:
-        """The band "prediction", "spread", "ci" or "simultaneous", as (lower, upper)."""
+    def band(
+        self, name: str, at: ArrayLike, level: float = 0.95, *, whole: bool = True
+    ) -> tuple[Floats, Floats]:
+        """The band "prediction", "spread", "ci" or "simultaneous", as (lower, upper).
+
+        If t is whole numbers, so are the prediction limits, unless `whole` is False.
+        """
         band, level = band_named(name), level_from(level)
         ends = self._read(lambda x: np.transpose(band.limits(self._model, x, level)), at, 2).T
         if band.takes_level or self.is_adaptive:
             ends = self._pool.bounds.clip(ends)
         scale = self._sample.t_scale
-        if band.takes_level and not band.of_mean and self._pool.is_whole:
-            whole = np.array(whole_limits(*scale.inverse(ends)))
-            ends = np.maximum(whole, 1) if scale.logarithmic else whole
+        if whole and band.takes_level and not band.of_mean and self._pool.is_whole:
+            ends = np.array(whole_limits(*scale.inverse(ends)))
+            ends = np.maximum(ends, 1) if scale.logarithmic else ends
             lower, upper = ends if self._t_scale is scale else scale.forward(ends)
         else:
             lower, upper = self._t_scale.inverse(ends)
