@@ -12,17 +12,30 @@ if TYPE_CHECKING:
     from nwplot.draw.figures.plot import plot
     from nwplot.draw.figures.surface import surface
     from nwplot.draw.figures.sweep import sweep
+    from nwplot.stats.comparison import difference
     from nwplot.stats.fit import Fit
     from nwplot.stats.groups import Groups
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "Groups", "NwplotError", "check", "fig", "fit", "plot", "surface", "sweep"]
+__all__ = [
+    "Fit",
+    "Groups",
+    "NwplotError",
+    "check",
+    "difference",
+    "fig",
+    "fit",
+    "plot",
+    "surface",
+    "sweep",
+]
 
 # Imported on first use, so that `nwplot --help` loads neither numpy nor matplotlib.
 _HOMES = {
     "Fit": "nwplot.stats.fit",
     "Groups": "nwplot.stats.groups",
     "check": "nwplot.baseline",
+    "difference": "nwplot.stats.comparison",
     "fig": "nwplot.draw.figures.fig",
     "fit": "nwplot.api.fitting",
     "plot": "nwplot.draw.figures.plot",

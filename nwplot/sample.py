@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from nwplot.arrays import Floats, limits_of
 from nwplot.scales import Scale, TimeScale
 
@@ -49,6 +51,12 @@ class Sample:
     def x_limits(self) -> Floats:
         """The smallest and largest value of each predictor, as (p, 2)."""
         return limits_of(self.x.T).T
+
+    @property
+    def x_extent(self) -> Floats:
+        """As `x_limits`, but the whole cycle of a cyclic predictor."""
+        pairs = zip(self.x_scales, self.x_limits, strict=True)
+        return np.array([scale.cycle or limits for scale, limits in pairs])
 
     @cached_property
     def t_limits(self) -> tuple[float, float]:

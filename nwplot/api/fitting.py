@@ -25,7 +25,7 @@ def fit(*arguments: Any, group: Any, **options: Any) -> Groups: ...
 def fit(  # type: ignore[misc]
     x: Any = None,
     t: Any = None,
-    sigma: SigmaLike = "auto",
+    sigma: SigmaLike = "adaptive",
     sigma_t: float | str = "auto",
     degree: int | None = None,
     weights: Any = None,

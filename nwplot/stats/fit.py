@@ -1,10 +1,11 @@
 """The fitted model as users see it: in the data's own units, over either model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import cached_property
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +16,14 @@ from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.scales import Scale
 from nwplot.scales.cyclic import wrapped
+from nwplot.stats.bands.estimate import Estimate
 from nwplot.stats.bands.kinds import band_named
 from nwplot.stats.bandwidth import Bandwidth
 from nwplot.stats.bounds import whole_limits
 from nwplot.stats.leave_one_out import Diagnostics
-from nwplot.stats.model import Model
 from nwplot.stats.options import ADAPTIVE, ModelOptions, SigmaLike
 from nwplot.stats.pool import Pool
-from nwplot.stats.select.rules import RULES, Criterion, obstacle_to
+from nwplot.stats.select.rules import Criterion
 from nwplot.stats.sums.cloud import Columns
 from nwplot.stats.textbook import Textbook
 from nwplot.stats.validate import (
@@ -33,7 +34,20 @@ from nwplot.stats.validate import (
     values_from,
 )
 
-_FEWEST_IN_A_GROUP = 3
+
+class Jump(NamedTuple):
+    """The mean on the right of a break less that on its left, with a confidence interval."""
+
+    at: float
+    jump: float
+    se: float
+    lower: float
+    upper: float
+
+
+def grid_between(scales: Sequence[Scale], ends: Floats, steps: int) -> list[Floats]:
+    pairs = zip(scales, ends, strict=True)
+    return [scale.grid(low, high, steps if high > low else 1) for scale, (low, high) in pairs]
 
 
 class Fit:
@@ -50,7 +64,7 @@ class Fit:
     def __init__(
         self,
         sample: Sample,
-        sigma: SigmaLike = "auto",
+        sigma: SigmaLike = ADAPTIVE,
         sigma_t: float | str = "auto",
         degree: int | None = None,
         smooth: float = 1,
@@ -60,27 +74,12 @@ class Fit:
         self._options = options = ModelOptions(sigma, sigma_t, degree, smooth)
         self._pool = pool or Pool([sample])
         self._x_scales, self._t_scale = sample.x_scales, sample.t_scale
-        self._model: Model = Textbook(
-            sample,
-            self._pool.cloud(sample),
-            "auto" if options.rule == ADAPTIVE else options.sigma_for(sample),
-            options.sigma_t_for(sample),
-            int(degree or 0),
-        )
-        self._obstacle = self._find_obstacle()
+        self._model = self._pool.model(sample, options)
+        self._obstacle = self._pool.obstacle(sample, options.rule)
         if self._obstacle and len(self._pool.samples) == 1:
             raise NwplotError(self._obstacle)
         if self._obstacle:
             log.warning("%s %s is not fitted: %s", sample.group_name, sample.group, self._obstacle)
-
-    def _find_obstacle(self) -> str | None:
-        sample, rule = self._sample, self._options.rule
-        if rule is not None and len(self._pool.samples) > 1:
-            if sample.size < _FEWEST_IN_A_GROUP:
-                return f"it has only {'1 row' if sample.size == 1 else f'{sample.size} rows'}"
-            if rule in RULES and (obstacle := obstacle_to(RULES[rule], sample)):
-                return obstacle
-        return self._pool.lone_row(sample)
 
     def __repr__(self) -> str:
         """It shows what is known, and computes nothing."""
@@ -120,12 +119,12 @@ class Fit:
 
     def grid(self, steps: int = 200) -> list[Floats]:
         """For each predictor, even steps along its scale from end to end."""
-        sample = self._sample
-        ends = [s.cycle or ends for s, ends in zip(sample.x_scales, sample.x_limits, strict=True)]
-        return [
-            scale.grid(low, high, steps if high > low else 1)
-            for scale, (low, high) in zip(self._x_scales, ends, strict=True)
-        ]
+        return grid_between(self._x_scales, self._sample.x_extent, steps)
+
+    @property
+    def x_scales(self) -> tuple[Scale, ...]:
+        """Those on which `at` is read."""
+        return self._x_scales
 
     @cached_property
     def transformed(self) -> "Fit":
@@ -137,7 +136,7 @@ class Fit:
 
     @property
     def is_adaptive(self) -> bool:
-        return False
+        return self._options.rule == ADAPTIVE
 
     @property
     def is_fitted(self) -> bool:
@@ -205,7 +204,9 @@ class Fit:
         points = self._points(at)
         slope = self._read(self._model.slope, at, len(points))
         slope *= np.array([s.stretch(x) for s, x in zip(self._x_scales, points, strict=True)]).T
-        return self._per_predictor(slope * self._t_per_coordinate(at)[:, None])
+        if self._t_scale.logarithmic:
+            slope /= self._t_scale.stretch(self.mean(at))[:, None]
+        return self._per_predictor(slope)
 
     def sigma_at(self, at: ArrayLike) -> Floats:
         """The kernel's width at each point; (M, p) if p > 1."""
@@ -255,7 +256,34 @@ class Fit:
 
     def se(self, at: ArrayLike) -> Floats:
         """The standard error of the mean, on which the confidence bands rest."""
-        return self._read(self._model.se, at) * self._t_per_coordinate(at)
+        return self.estimate(at).se
+
+    def estimate(self, at: ArrayLike) -> Estimate:
+        """The centre of the confidence bands, its standard error, and that error's freedom."""
+        columns = self._read(lambda x: np.transpose(astuple(self._estimate(x))), at, 3)
+        return Estimate(*columns.T)
+
+    def simultaneous_tail(self, level: float = 0.95) -> float:
+        """The chance on each side of a pointwise band that makes it hold for the whole curve."""
+        return self._model.simultaneous_tail(level_from(level)) if self.is_fitted else np.nan
+
+    def jumps(self, level: float = 0.95) -> list[Jump]:
+        """One for each break. Other predictors are held at their medians."""
+        tail, sample = (1 - level_from(level)) / 2, self._sample
+        places = self._x_scales[0].forward(self.breaks)
+        if not (self.is_fitted and len(places)):
+            return []
+        left = places - np.maximum(1e-10 * np.ptp(sample.x_extent[0]), 4 * np.spacing(abs(places)))
+        if cycle := sample.x_scales[0].cycle:
+            left = wrapped(left, cycle)
+        counts = np.ones(len(sample)) if sample.counts is None else sample.counts
+        medians = (
+            np.quantile(x, 0.5, weights=counts, method="inverted_cdf") for x in sample.x.T[1:]
+        )
+        held = [np.full(len(places), median) for median in medians]
+        jump = self._estimate((places, *held)) - self._estimate((left, *held))
+        columns = np.array([self.breaks, jump.centre, jump.se, *jump.limits(tail)])
+        return [Jump(*row) for row in columns.T.tolist()]
 
     def spread(self, at: ArrayLike) -> tuple[Floats, Floats]:
         """E ± 2√Var as (lower, upper): the width of p(t|x), not a confidence band."""
@@ -367,9 +395,11 @@ class Fit:
 
         return self._read(read, at, len(t)), possible
 
-    def _t_per_coordinate(self, at: ArrayLike) -> Floats:
-        """The derivative of t by its coordinate, at the mean."""
-        return 1 / self._t_scale.stretch(self.mean(at)) if self._t_scale.logarithmic else np.ones(1)
+    def _estimate(self, x: Columns) -> Estimate:
+        """In t's own units, to first order."""
+        estimate, scale = self._model.estimate(x), self._t_scale
+        centre = scale.inverse(estimate.centre)
+        return Estimate(centre, estimate.se / scale.stretch(centre), estimate.freedom)
 
     def _per_predictor(self, values: Floats) -> Floats:
         return values[:, 0] if self._sample.predictors == 1 else values

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from nwplot.arrays import Floats, Indices
+from nwplot.stats.bands.estimate import Estimate
 from nwplot.stats.distribution.readings import Distribution
 from nwplot.stats.leave_one_out import Diagnostics
 from nwplot.stats.sums.cloud import Columns
@@ -39,10 +40,11 @@ class Model(Protocol):
     def kernel(self, at: Columns, rows: Indices | None) -> Floats:
         """(M, N), or a column for each of `rows`."""
 
-    def se(self, at: Columns) -> Floats: ...
-
     def prediction(self, at: Columns, level: float) -> tuple[Floats, Floats]: ...
 
-    def confidence(
-        self, at: Columns, level: float, simultaneous: bool
-    ) -> tuple[Floats, Floats]: ...
+    def estimate(self, at: Columns) -> Estimate: ...
+
+    def confidence(self, at: Columns, tail: float) -> tuple[Floats, Floats]:
+        """Limits that the true mean passes with the chance `tail` each."""
+
+    def simultaneous_tail(self, level: float) -> float: ...

@@ -1,4 +1,4 @@
-"""The samples of one call, with what all their fits share whatever the bandwidth."""
+"""The samples of one call, with what all their fits share: bounds, breaks and smoothness."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,11 +9,18 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.sample import Sample
-from nwplot.stats.bandwidth import LARGEST_RATIO
+from nwplot.stats.adaptive.mean import AdaptiveMean
+from nwplot.stats.adaptive_model import Adaptive
+from nwplot.stats.bandwidth import LARGEST_RATIO, Bandwidth
 from nwplot.stats.bounds import Bounds, find_bounds, is_whole
-from nwplot.stats.options import read_bounds, read_breaks
+from nwplot.stats.model import Model
+from nwplot.stats.options import ADAPTIVE, ModelOptions, read_bounds, read_breaks
+from nwplot.stats.select.rules import RULES, obstacle_to
 from nwplot.stats.sums.cloud import Cloud
 from nwplot.stats.sums.domain import Domain
+from nwplot.stats.textbook import Textbook
+
+_FEWEST_IN_A_GROUP = 3
 
 
 class Pool:
@@ -28,6 +35,7 @@ class Pool:
                 shown = samples[0].x_scales[0].format(value)
                 raise OptionError("breaks", f"needs data on both sides of {shown}")
         self._clouds: dict[Sample, Cloud] = {}
+        self._means: dict[tuple[int | None, float], dict[Sample, AdaptiveMean]] = {}
 
     def breaks_in(self, sample: Sample) -> Floats:
         """The breaks with some of this sample's rows on each side."""
@@ -35,7 +43,41 @@ class Pool:
         places = scale.forward(self.breaks)
         return self.breaks if scale.cycle else self.breaks[(places > low) & (places <= high)]
 
-    def lone_row(self, sample: Sample) -> str | None:
+    def model(self, sample: Sample, options: ModelOptions) -> Model:
+        cloud, sigma_t = self._cloud(sample), options.sigma_t_for(sample)
+        if options.rule != ADAPTIVE:
+            sigma, degree = options.sigma_for(sample), int(options.degree or 0)
+            return Textbook(sample, cloud, sigma, sigma_t, degree)
+        return Adaptive(
+            self._adaptive_mean(sample, options),
+            lambda: self.bounds,
+            sigma_t,
+            lambda sigma: Textbook(sample, cloud, Bandwidth(sigma), sigma_t, 1),
+        )
+
+    def _adaptive_mean(self, sample: Sample, options: ModelOptions) -> AdaptiveMean:
+        degree = None if options.degree is None else int(options.degree)
+        smooth = float(options.smooth)
+
+        def new(each: Sample) -> AdaptiveMean:
+            return AdaptiveMean(self._cloud(each), degree=degree, smooth=smooth)
+
+        if (degree, smooth) not in self._means:
+            means = {each: new(each) for each in self.samples if not self.obstacle(each, ADAPTIVE)}
+            AdaptiveMean.smooth_alike(list(means.values()))
+            self._means[degree, smooth] = means
+        return self._means[degree, smooth].get(sample) or new(sample)
+
+    def obstacle(self, sample: Sample, rule: str | None) -> str | None:
+        """Why a sample cannot be fitted, if it cannot."""
+        if rule is not None and len(self.samples) > 1:
+            if sample.size < _FEWEST_IN_A_GROUP:
+                return f"it has only {'1 row' if sample.size == 1 else f'{sample.size} rows'}"
+            if rule in RULES and (obstacle := obstacle_to(RULES[rule], sample)):
+                return obstacle
+        return self._lone_row(sample)
+
+    def _lone_row(self, sample: Sample) -> str | None:
         """A complaint, if the breaks cut off a stretch that has under two rows."""
         scale = sample.x_scales[0]
         places = scale.forward(self.breaks_in(sample))
@@ -46,7 +88,7 @@ class Pool:
         rows = np.bincount(stretch % count, sample.counts, count)
         return None if rows.min() > 1 else f"{spelled('breaks')} leaves under 2 rows on one side"
 
-    def cloud(self, sample: Sample) -> Cloud:
+    def _cloud(self, sample: Sample) -> Cloud:
         if sample not in self._clouds:
             scale, x = sample.x_scales[0], tuple(np.ascontiguousarray(sample.x.T))
             domain = Domain(scale.period, tuple(scale.forward(self.breaks_in(sample)).tolist()))

@@ -44,14 +44,14 @@ BANDS = {
         needs_sigma_t=True,
     ),
     "ci": Band(
-        lambda model, at, level: model.confidence(at, level, False),
+        lambda model, at, level: model.confidence(at, (1 - level) / 2),
         "ci_",
         "{level} confidence",
         "{level} pointwise confidence band for E[t|x]",
         of_mean=True,
     ),
     "simultaneous": Band(
-        lambda model, at, level: model.confidence(at, level, True),
+        lambda model, at, level: model.confidence(at, model.simultaneous_tail(level)),
         "ci_",
         "{level} confidence, whole curve",
         "{level} simultaneous confidence band for E[t|x]",
