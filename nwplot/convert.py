@@ -1,17 +1,16 @@
 """From Python's many kinds of column to ours, without importing the libraries that make them."""
 
 from collections.abc import Hashable
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, timedelta, tzinfo
 from numbers import Number
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.columns import Column
 from nwplot.errors import NwplotError
-from nwplot.parse.dates import parse_dates, to_days
+from nwplot.parse.dates import parse_dates, to_days, zone_named
 from nwplot.scales import DurationScale, Scale, TimeScale
 
 
@@ -102,10 +101,6 @@ def is_missing(value: Any) -> bool:
         return value is None or bool(value != value) or value == ""
     except TypeError:  # pandas' NA is neither equal nor unequal to itself
         return True
-
-
-def zone_named(name: str) -> tzinfo | None:
-    return datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
 
 
 def _zone_of(values: Any) -> tzinfo | None:

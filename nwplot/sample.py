@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats, limits_of
-from nwplot.scales import Scale, TimeScale
+from nwplot.scales import Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +25,10 @@ class Sample:
     group: str | None = None  # this sample's value in the grouping column
     group_name: str | None = None  # that column's name
     x_as_given: Floats | None = None  # in the data's own units, if a scale has changed x
-    x_is_time: tuple[bool, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.x_scales:
-            dated = self.x_is_time or (False,) * self.predictors
-            object.__setattr__(
-                self, "x_scales", tuple(TimeScale() if d else Scale() for d in dated)
-            )
-        object.__setattr__(self, "x_is_time", tuple(type(s) is TimeScale for s in self.x_scales))
+            object.__setattr__(self, "x_scales", (Scale(),) * self.predictors)
 
     def __len__(self) -> int:
         return len(self.t)

@@ -1,11 +1,10 @@
 """The fitted model as users see it: in the data's own units, over either model."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import astuple, replace
 from functools import cached_property
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -81,6 +80,21 @@ class Fit:
         if self._obstacle:
             log.warning("%s %s is not fitted: %s", sample.group_name, sample.group, self._obstacle)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the data and the options, from which the same model follows."""
+        return {name: value for name, value in vars(self).items() if name != "_model"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._model = self._pool.model(self._sample, self._options)
+
+    def _twin(self) -> "Fit":
+        """Another face on the same model."""
+        twin = object.__new__(Fit)
+        vars(twin).update(vars(self))
+        vars(twin).pop("transformed", None)
+        return twin
+
     def __repr__(self) -> str:
         """It shows what is known, and computes nothing."""
         sample, known = self._sample, vars(self)
@@ -129,7 +143,7 @@ class Fit:
     @cached_property
     def transformed(self) -> "Fit":
         """The same fit, taking and giving the model's coordinates: logarithms, days and phases."""
-        same = copy(self)
+        same = self._twin()
         same._x_scales, same._t_scale = (Scale(),) * self._sample.predictors, Scale()
         same.transformed = same
         return same
@@ -188,9 +202,8 @@ class Fit:
 
     def labelled(self, label: str) -> "Fit":
         """The same fit, under this name in a legend."""
-        same = copy(self)
+        same = self._twin()
         same._sample = replace(self._sample, group=label)
-        vars(same).pop("transformed", None)
         return same
 
     # The curve

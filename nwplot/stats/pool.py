@@ -37,6 +37,9 @@ class Pool:
         self._clouds: dict[Sample, Cloud] = {}
         self._means: dict[tuple[int | None, float], dict[Sample, AdaptiveMean]] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_clouds": {}, "_means": {}}
+
     def breaks_in(self, sample: Sample) -> Floats:
         """The breaks with some of this sample's rows on each side."""
         scale, (low, high) = sample.x_scales[0], sample.x_limits[0]

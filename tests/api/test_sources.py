@@ -201,8 +201,8 @@ def test_bad_arguments_name_their_cause(arguments, cause):
         nwplot.fit(**{"x": "x", "t": "t", "data": FRAME, **arguments})
 
 
-@pytest.mark.parametrize("name", [name for name in nwplot.__all__ if name[0].isupper()] + ["fit"])
+@pytest.mark.parametrize("name", ["Fit", "Groups", "difference", "fit"])
 def test_docstring_examples(name):
-    if name != "NwplotError":
-        failed, attempted = doctest.testmod(import_module(getattr(nwplot, name).__module__))
-        assert attempted and not failed
+    failed, attempted = doctest.testmod(import_module(getattr(nwplot, name).__module__))
+    assert attempted
+    assert not failed

@@ -7,8 +7,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.convert import zone_named
 from nwplot.errors import NwplotError
+from nwplot.parse.dates import zone_named
 from nwplot.scales import CalendarCycle, DurationScale, LogScale, Scale, TimeScale
 from nwplot.scales.cyclic import A_MONDAY, YEAR, cyclic_scale
 
