@@ -9,10 +9,9 @@ from nwplot.arrays import Floats, Indices
 from nwplot.stats.adaptive.mean import AdaptiveMean
 from nwplot.stats.bands.estimate import Estimate
 from nwplot.stats.bounds import Bounds
-from nwplot.stats.distribution.readings import Distribution
+from nwplot.stats.distribution.adaptive import AdaptiveDistribution
 from nwplot.stats.leave_one_out import Diagnostics
-from nwplot.stats.sums.cloud import Columns
-from nwplot.stats.textbook import Textbook
+from nwplot.stats.sums.cloud import Cloud, Columns
 
 
 class Adaptive:
@@ -21,14 +20,14 @@ class Adaptive:
     def __init__(
         self,
         curve: AdaptiveMean,
+        fit_curve: Callable[[Cloud], AdaptiveMean],
         bounds: Callable[[], Bounds],
         sigma_t: float | str,
-        at_one_width: Callable[[Floats], Textbook],
     ) -> None:
         self._curve = curve
+        self._fit_curve = fit_curve
         self._bounds = bounds
         self._sigma_t = sigma_t
-        self._at_one_width = at_one_width
 
     @property
     def sigma(self) -> Floats:
@@ -36,21 +35,21 @@ class Adaptive:
 
     @property
     def sigma_t(self) -> float:
-        return self._textbook.sigma_t
+        return self.distribution.sigma_t
 
     @cached_property
-    def _textbook(self) -> Textbook:
-        return self._at_one_width(self.sigma)
-
-    @property
-    def distribution(self) -> Distribution:
-        return self._textbook.distribution
+    def distribution(self) -> AdaptiveDistribution:
+        if self._sigma_t == "same":
+            given = float(self.sigma[0])
+        else:  # a kernel of changing width cannot be round on the page
+            given = None if isinstance(self._sigma_t, str) else self._sigma_t
+        return AdaptiveDistribution(self._curve, self._bounds(), self._fit_curve, given)
 
     def sd(self, at: Columns) -> Floats:
-        return self._textbook.sd(at)
+        return self.distribution.sd(at)
 
     def prediction(self, at: Columns, level: float) -> tuple[Floats, Floats]:
-        return self._textbook.prediction(at, level)
+        return self.distribution.prediction(at, level)
 
     @property
     def diagnostics(self) -> Diagnostics:

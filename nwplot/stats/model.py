@@ -4,6 +4,7 @@ from typing import Protocol
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.bands.estimate import Estimate
+from nwplot.stats.distribution.adaptive import AdaptiveDistribution
 from nwplot.stats.distribution.readings import Distribution
 from nwplot.stats.leave_one_out import Diagnostics
 from nwplot.stats.sums.cloud import Columns
@@ -20,7 +21,7 @@ class Model(Protocol):
     def sigma_t(self) -> float: ...
 
     @property
-    def distribution(self) -> Distribution: ...
+    def distribution(self) -> Distribution | AdaptiveDistribution: ...
 
     @property
     def diagnostics(self) -> Diagnostics: ...

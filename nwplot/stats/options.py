@@ -75,6 +75,8 @@ class ModelOptions:
         return Bandwidth(np.array([_one_sigma(each[axis], sample, axis) for axis in range(p)]))
 
     def sigma_t_for(self, sample: Sample) -> float | str:
+        if self.sigma_t == "same" and self.rule == ADAPTIVE and sample.predictors > 1:
+            raise OptionError("sigma_t", "same needs one sigma for all predictors; give a number")
         if _is_among(self.sigma_t, SIGMA_T_RULES):
             return self.sigma_t
         return _in_scale(float(self.sigma_t), "sigma_t", sample.t_limits)

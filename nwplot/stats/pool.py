@@ -1,7 +1,7 @@
 """The samples of one call, with what all their fits share: bounds, breaks and smoothness."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.sample import Sample
 from nwplot.stats.adaptive.mean import AdaptiveMean
 from nwplot.stats.adaptive_model import Adaptive
-from nwplot.stats.bandwidth import LARGEST_RATIO, Bandwidth
+from nwplot.stats.bandwidth import LARGEST_RATIO
 from nwplot.stats.bounds import Bounds, find_bounds, is_whole
 from nwplot.stats.model import Model
 from nwplot.stats.options import ADAPTIVE, ModelOptions, read_bounds, read_breaks
@@ -50,26 +50,15 @@ class Pool:
         cloud, sigma_t = self._cloud(sample), options.sigma_t_for(sample)
         if options.rule != ADAPTIVE:
             sigma, degree = options.sigma_for(sample), int(options.degree or 0)
-            return Textbook(sample, cloud, sigma, sigma_t, degree)
-        return Adaptive(
-            self._adaptive_mean(sample, options),
-            lambda: self.bounds,
-            sigma_t,
-            lambda sigma: Textbook(sample, cloud, Bandwidth(sigma), sigma_t, 1),
-        )
-
-    def _adaptive_mean(self, sample: Sample, options: ModelOptions) -> AdaptiveMean:
-        degree = None if options.degree is None else int(options.degree)
-        smooth = float(options.smooth)
-
-        def new(each: Sample) -> AdaptiveMean:
-            return AdaptiveMean(self._cloud(each), degree=degree, smooth=smooth)
-
-        if (degree, smooth) not in self._means:
-            means = {each: new(each) for each in self.samples if not self.obstacle(each, ADAPTIVE)}
-            AdaptiveMean.smooth_alike(list(means.values()))
-            self._means[degree, smooth] = means
-        return self._means[degree, smooth].get(sample) or new(sample)
+            return Textbook(sample, cloud, sigma, sigma_t, degree, lambda: self.bounds)
+        settings = None if options.degree is None else int(options.degree), float(options.smooth)
+        fit_curve = partial(AdaptiveMean, degree=settings[0], smooth=settings[1])
+        if settings not in self._means:
+            fitted = [each for each in self.samples if not self.obstacle(each, ADAPTIVE)]
+            self._means[settings] = {each: fit_curve(self._cloud(each)) for each in fitted}
+            AdaptiveMean.smooth_alike(list(self._means[settings].values()))
+        curve = self._means[settings].get(sample) or fit_curve(cloud)
+        return Adaptive(curve, fit_curve, lambda: self.bounds, sigma_t)
 
     def obstacle(self, sample: Sample, rule: str | None) -> str | None:
         """Why a sample cannot be fitted, if it cannot."""

@@ -1,6 +1,6 @@
 """The textbook model: one bandwidth for all of x."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from nwplot.stats.bands.estimate import Estimate
 from nwplot.stats.bands.noise import Noise
 from nwplot.stats.bands.prediction import prediction_band
 from nwplot.stats.bandwidth import LARGEST_RATIO, Bandwidth
+from nwplot.stats.bounds import Bounds
 from nwplot.stats.distribution.conditional import Conditional, Part
 from nwplot.stats.distribution.readings import Distribution
 from nwplot.stats.leave_one_out import Diagnostics, Residuals
@@ -40,12 +41,14 @@ class Textbook:
         sigma: Bandwidth | str,
         sigma_t: float | str,
         degree: int,
+        bounds: Callable[[], Bounds],
     ) -> None:
         self._sample = sample
         self._cloud = cloud
         self._sigma = sigma
         self._sigma_t = sigma_t
         self._degree = degree
+        self._bounds = bounds
         self._last: tuple[Floats, set[str], LocalFit] | None = None
 
     @property

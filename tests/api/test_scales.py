@@ -47,7 +47,9 @@ def test_the_distribution_is_in_the_units_of_the_data():
     steps = (exact.cdf(np.log10(t + 1e-5)) - exact.cdf(np.log10(t - 1e-5))) / 2e-5
     assert fit.density(7, [-1, 0, *t])[0] == pytest.approx([0, 0, *steps], abs=1e-4)
     assert fit.cdf(7, [-1, *t])[0] == pytest.approx([0, *exact.cdf(np.log10(t))], abs=1e-5)
-    assert exact.cdf(np.log10(fit.quantile(7, [0.1, 0.8])[0])) == pytest.approx([0.1, 0.8], abs=1e-4)
+    assert exact.cdf(np.log10(fit.quantile(7, [0.1, 0.8])[0])) == pytest.approx(
+        [0.1, 0.8], abs=1e-4
+    )
     first, second = (exact.k @ T**n * np.exp((n * 0.1 * np.log(10)) ** 2 / 2) for n in (1, 2))
     assert fit.sd(7) == pytest.approx([np.sqrt(second - first**2)], rel=2e-3)
 
