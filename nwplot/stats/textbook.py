@@ -10,8 +10,7 @@ from nwplot.errors import NwplotError
 from nwplot.sample import Sample
 from nwplot.stats.bands.confidence import Confidence
 from nwplot.stats.bands.estimate import Estimate
-from nwplot.stats.bands.noise import Noise
-from nwplot.stats.bands.prediction import prediction_band
+from nwplot.stats.bands.prediction import PredictionBand
 from nwplot.stats.bandwidth import LARGEST_RATIO, Bandwidth
 from nwplot.stats.bounds import Bounds
 from nwplot.stats.distribution.conditional import Conditional, Part
@@ -112,7 +111,7 @@ class Textbook:
         return Distribution(self._mixtures, self._smoother.cloud.t_centre)
 
     def prediction(self, at: Columns, level: float) -> tuple[Floats, Floats]:
-        return prediction_band(self._noise, self._targets(at), self.mean(at), level)
+        return self._prediction.limits(self._targets(at), level)
 
     def estimate(self, at: Columns) -> Estimate:
         return self._confidence.estimate(self._targets(at))
@@ -151,8 +150,8 @@ class Textbook:
         return Smoother(bandwidth.aligned(self._cloud), bandwidth.aligned_sigma, self._degree)
 
     @cached_property
-    def _noise(self) -> Noise:
-        return Noise(self._residuals)
+    def _prediction(self) -> PredictionBand:
+        return PredictionBand(self._residuals, self._confidence.noise.dependence, self._bounds())
 
     @cached_property
     def _confidence(self) -> Confidence:

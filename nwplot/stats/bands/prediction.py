@@ -1,45 +1,56 @@
-"""Where a new observation falls."""
+"""Where a new observation falls about the textbook model's mean."""
 
-import math
-from statistics import NormalDist
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.bands.noise import Noise
+from nwplot.progress import log
+from nwplot.stats.adaptive.stretch import LeftOut
+from nwplot.stats.bounds import Bounds
+from nwplot.stats.distribution.adaptive import AdaptiveDistribution
+from nwplot.stats.leave_one_out import Residuals
+from nwplot.stats.local import Smoother
 from nwplot.stats.sums.cloud import Columns
 
-
-def prediction_band(noise: Noise, at: Columns, mean: Floats, level: float) -> tuple[Floats, Floats]:
-    tail = (1 - level) / 2
-    half_width = noise.near(at).half_width(tail, "prediction")
-    below, above = _shape(noise, tail)
-    floor, ceiling = _hard_limits(noise.residuals.smoother.cloud.t)
-    lower, upper = np.clip([mean + below * half_width, mean + above * half_width], floor, ceiling)
-    return lower, upper
+# The band is left empty where a kernel this many σ wide has less support than this.
+_REACH = 1.5
+_LEAST_SUPPORT = 0.25
 
 
-def _shape(noise: Noise, tail: float) -> tuple[float, float]:
-    """The residuals' tail quantiles over a normal's: (−1, 1) unless they clearly differ."""
-    residuals = noise.residuals
-    groups, normal = residuals.groups, -NormalDist().inv_cdf(tail)
-    expected = tail * groups.rows
-    if expected < 2.5:
-        return -1, 1
-    sd = noise.pooled(groups.cloud.x).sd
-    z = residuals.by_row() / np.where(sd > 0, sd, np.inf)[groups.label]
-    beyond = np.array([np.count_nonzero(z < -normal), np.count_nonzero(z > normal)])
-    lopsided = abs(beyond[1] - beyond[0]) > 2.5 * math.sqrt(beyond.sum())
-    if not lopsided and np.abs(beyond - expected).max() < 3 * math.sqrt(expected):
-        return -1, 1
-    below, above = np.quantile(z, [tail, 1 - tail], method="weibull") / normal
-    return below, above
+@dataclass(frozen=True, eq=False)
+class PredictionBand:
+    """The adaptive model's scale and shape, fitted to the residuals of one bandwidth."""
 
+    residuals: Residuals
+    dependence: float  # how many times serial noise raises the mean's variance
+    bounds: Bounds
 
-def _hard_limits(t: Floats) -> tuple[float, float]:
-    """Many rows on the very smallest or largest value, such as a count's 0, mark a limit."""
-    many, low, high = max(10, 0.02 * len(t)), t.min(), t.max()
-    return (
-        low if np.count_nonzero(t == low) >= many else -math.inf,
-        high if np.count_nonzero(t == high) >= many else math.inf,
-    )
+    def limits(self, at: Columns, level: float) -> tuple[Floats, Floats]:
+        smoother = self.residuals.smoother
+        log_support = Smoother(smoother.cloud, _REACH * smoother.sigma, 0).log_support(at)
+        limits = np.array(self._distribution.prediction(at, level))
+        limits[:, log_support < np.log(_LEAST_SUPPORT)] = np.nan
+        if np.isnan(limits).any():
+            log.warning("the prediction band is left empty where too few observations are in reach")
+        return limits[0], limits[1]
+
+    def mean(self, at: Columns) -> Floats:
+        return self.residuals.smoother.local_fit(at).mean
+
+    @cached_property
+    def left_out(self) -> LeftOut:
+        smoother, groups = self.residuals.smoother, self.residuals.groups
+        rows = groups.cloud if self.residuals.is_sampled else smoother.cloud
+        means, scatter = self.residuals.values
+        # Leaving a row out of its group stretches its distance from the others.
+        stretch = np.sqrt(scatter / np.where(groups.scatter > 0, groups.scatter, np.inf))
+        leverage = groups.fitted(smoother.sigma, smoother.degree, 1e-6)[1] / groups.count
+        group = groups.label
+        residuals = means[group] + stretch[group] * (rows.t - groups.cloud.t[group])
+        return LeftOut(rows, residuals, leverage[group], group)
+
+    @cached_property
+    def _distribution(self) -> AdaptiveDistribution:
+        return AdaptiveDistribution(self, self.bounds, may_move=False)

@@ -16,11 +16,10 @@ from nwplot.stats.distribution.location_scale import Curve, FitCurve, Function
 from nwplot.stats.distribution.residual_rows import ResidualRows
 from nwplot.stats.distribution.slices import Slices
 from nwplot.stats.sums.cloud import Columns, blocks
-from nwplot.stats.thinning import chosen_rows
 
 _FEWEST_ON_A_BOUND = 3  # for it to have a mass of its own
 _BLOCK = 512
-_DOUBT = 1.5
+_DOUBT = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +74,8 @@ class AdaptiveDistribution:
 
         The shortfall grows with the curve's variance, which correlated noise raises too.
         """
-        cloud, residuals = self._rows.cloud, self._rows.residuals
-        some = chosen_rows(cloud, 64)
-        se = np.nan_to_num(self.curve.estimate(tuple(x[some] for x in cloud.x)).se)
-        doubt = np.mean(se**2) / (np.average(residuals**2, weights=cloud.weights) or np.inf)
-        return math.sqrt(1 + _DOUBT * min(doubt, 1))
+        leverage = self._rows.freedom / self._rows.cloud.size
+        return math.sqrt(1 + min(_DOUBT * leverage * (1 + self.curve.dependence), 1))
 
     @cached_property
     def _on_bounds(self) -> list[Mask]:

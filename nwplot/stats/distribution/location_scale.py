@@ -8,7 +8,6 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.adaptive.stretch import LeftOut
-from nwplot.stats.bands.estimate import Estimate
 from nwplot.stats.distribution.residual_rows import ResidualRows, typical_size
 from nwplot.stats.sums.cloud import Cloud, Columns
 
@@ -24,7 +23,8 @@ Function = Callable[[Columns], Floats]
 class Curve(Protocol):
     def mean(self, at: Columns) -> Floats: ...
 
-    def estimate(self, at: Columns) -> Estimate: ...
+    @property
+    def dependence(self) -> float: ...
 
     @property
     def left_out(self) -> LeftOut: ...

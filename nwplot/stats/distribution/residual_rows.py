@@ -1,7 +1,7 @@
 """Rows with their residuals from a mean, and a summary that stands in for very many."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class ResidualRows:
     cloud: Cloud
     residuals: Floats  # t less the mean fitted without that row
+    freedom: float  # the mean's degrees of freedom
     rounding: float  # the step to which t is rounded, or 0
     # In a summary, the cloud's x is that of a whole cell and this is the mean x of a point's rows.
     own_x: Columns | None = None
@@ -32,10 +33,10 @@ class ResidualRows:
         cloud, residuals, leverage, _ = left_out
         # Exact data at a few values of x have ties too, but no scatter that rounding could hide.
         scatter = math.sqrt(np.average(residuals**2, weights=cloud.weights))
-        rows = cls(cloud, residuals, min(_rounding(cloud), 4 * scatter))
+        freedom = float(np.average(leverage, weights=cloud.counts) * cloud.size)
+        rows = cls(cloud, residuals, freedom, min(_rounding(cloud), 4 * scatter))
         if cloud.size > _MOST_ROWS:
-            freedom = np.average(leverage, weights=cloud.counts) * cloud.size
-            rows = rows._summary(_cells(cloud, float(freedom)), bounds)
+            rows = rows._summary(_cells(cloud, freedom), bounds)
         if cloud.domain.breaks:
             # That is the order in which a curve through these rows gives them back.
             rows = rows.only(np.argsort(cloud.side(rows.cloud.x[0]), kind="stable"))
@@ -43,7 +44,8 @@ class ResidualRows:
 
     def only(self, rows: Mask | Indices) -> "ResidualRows":
         own_x = self.own_x and tuple(x[rows] for x in self.own_x)
-        return ResidualRows(self.cloud.renumbered(rows), self.residuals[rows], self.rounding, own_x)
+        cloud, residuals = self.cloud.renumbered(rows), self.residuals[rows]
+        return replace(self, cloud=cloud, residuals=residuals, own_x=own_x)
 
     def _summary(self, cells: Merged, bounds: Bounds) -> "ResidualRows":
         """One point for the rows of a cell that have nearly the same t."""
@@ -57,7 +59,7 @@ class ResidualRows:
         x = tuple(column[cell] for column in cells.cloud.x)
         cloud = Cloud(x, points.cloud.t, points.weight, points.count, self.cloud.domain)
         residuals = np.bincount(points.label, self.residuals * self.cloud.point_weights)
-        return ResidualRows(cloud, residuals / points.weight, self.rounding, points.cloud.x)
+        return replace(self, cloud=cloud, residuals=residuals / points.weight, own_x=points.cloud.x)
 
     def _bins(self, cells: Indices, bounds: Bounds) -> Indices:
         """Narrow near the mean and near a bound. Rows on a bound have a bin to themselves."""
