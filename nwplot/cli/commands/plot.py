@@ -43,7 +43,6 @@ def plot(source: Keywords, model: Keywords, layers: Keywords, look: Keywords, to
     """
     from nwplot.cli import load
     from nwplot.cli.delivery import Delivery
-    from nwplot.draw.figures.plot import shows_sigma_t
 
     source = stdin.or_waiting_data(source)
     delivery = Delivery("plot.png", source, look, to)
@@ -53,6 +52,11 @@ def plot(source: Keywords, model: Keywords, layers: Keywords, look: Keywords, to
         )
     else:
         fits = load.flat(load.per_sigma(source, model, ["adaptive"], predictors=1))
+    for fit in fits:
+        _ = fit.sigma  # worked out now, while matplotlib loads
+
+    from nwplot.draw.figures.plot import shows_sigma_t
+
     if "density-cv" not in model.get("sigma", ()) and not shows_sigma_t(fits, **layers, **look):
         refuse("sigma_t", because="without a heatmap, --band spread, --quantiles, --hdr or --modes")
     delivery.send(nwplot.plot(fits, **layers, **look))
