@@ -10,7 +10,6 @@ from nwplot.arrays import Floats, Indices
 from nwplot.baseline.stored import span
 from nwplot.draw.appearance import AXIS, SLACK, Appearance
 from nwplot.draw.record import Drawn, Series
-from nwplot.scales import Scale
 
 # Of the axis or colour bar that a value is read on. Above the fit's own error, 1e-7 of t's range.
 TOLERANCE = 1e-6
@@ -122,9 +121,9 @@ def _where(series: Series, index: int) -> str:
     if series.x is None:
         return ""
     x = series.x[np.unravel_index(index, series.values.shape)[0]]
-    if series.x_scale != Scale():
-        step = 1 if span(series.x) > 300 else 1 / 86_400  # dates to the day, or to the second
-        return f" at {series.x_scale.format(series.x_scale.inverse(np.round(x / step) * step))}"
+    if series.x_scale.is_calendar:
+        step = 1 if span(series.x) > 300 else 1 / 86_400  # to the day, or to the second
+        return f" at {series.x_scale.format(round(x / step) * step)}"
     return f" at x = {x:.{_digits(x, span(series.x) / 10)}g}"
 
 

@@ -28,7 +28,7 @@ def _has_data() -> bool:
         return False
     has_spoken = stat.S_ISREG(mode) or _becomes_readable()
     with suppress(OSError):
-        if has_spoken and sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        if has_spoken and sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
             return True
     # Not even -q hides this, as the data may have been on their way.
     if has_spoken:

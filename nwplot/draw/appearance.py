@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import Collection, PathCollection, QuadMesh
+from matplotlib.collections import Collection, EllipseCollection, PathCollection, QuadMesh
 from matplotlib.colors import to_rgba_array
 from matplotlib.contour import ContourSet
 from matplotlib.image import AxesImage
@@ -51,7 +51,7 @@ def appearances(ax: Axes, names: dict[Artist, str]) -> Iterator[tuple[str, Appea
 
 def _paint(artist: Any) -> Appearance:
     alpha = artist.get_alpha()
-    if isinstance(artist, AxesImage):
+    if isinstance(artist, AxesImage | QuadMesh):
         return {"picture": _picture(artist)}
     if isinstance(artist, Text):
         return {"text": artist.get_text(), "colour": _colours(artist.get_color(), alpha)}
@@ -82,7 +82,11 @@ def _paint(artist: Any) -> Appearance:
 def _spread(values: Floats) -> Indices:
     """Quantiles, in which the order of the marks plays no part."""
     spread = np.quantile(values, _SHARES, axis=0) if len(values) else values
-    return np.rint(spread).astype(np.intp).ravel()
+    return _whole(spread)
+
+
+def _whole(values: Floats) -> Indices:
+    return np.rint(values).astype(np.intp).ravel()
 
 
 def _colours(colours: Any, alpha: float | None = None) -> Indices:
@@ -93,16 +97,15 @@ def _lengths(points: Any) -> Indices:
     return _spread(100 * np.atleast_1d(points))
 
 
-def _picture(image: AxesImage) -> Indices:
+def _picture(image: AxesImage | QuadMesh) -> Indices:
     """Block means of its colours over white."""
     rgba = np.array(image.to_rgba(np.ma.asarray(image.get_array())), dtype=np.float32)
-    opacity = rgba[..., 3] * (1 if image.get_alpha() is None else image.get_alpha())
+    alpha = image.get_alpha()
+    opacity = rgba[..., 3] * (1 if alpha is None else alpha)
     channels = (255 * (1 - opacity * (1 - rgba[..., i])) for i in range(3))
-    blocks = [
-        Image.fromarray(c.astype(np.float32)).resize(_PICTURE, Image.Resampling.BOX)
-        for c in channels
-    ]
-    return np.rint(blocks).astype(np.intp).ravel()
+    pictures = (Image.fromarray(channel.astype(np.float32)) for channel in channels)
+    blocks = np.array([picture.resize(_PICTURE, Image.Resampling.BOX) for picture in pictures])
+    return _whole(blocks)
 
 
 def _outline(artist: Any, ax: Axes) -> Indices:
@@ -112,14 +115,14 @@ def _outline(artist: Any, ax: Axes) -> Indices:
     if isinstance(artist, AxesImage):
         paths = [Path(np.reshape(artist.get_extent(), (2, 2)).T)]
     elif isinstance(artist, QuadMesh):
-        paths = [Path(artist.get_coordinates()[[0, -1], [0, -1]])]
+        paths = [Path(np.asarray(artist.get_coordinates())[[0, -1], [0, -1]])]
     elif isinstance(artist, Line2D):
         paths = [artist.get_path()] if artist.get_linestyle() != "None" else []
         if artist.get_marker() not in ("None", "none", ""):
             places = transform.transform(artist.get_xydata())
     elif isinstance(artist, Patch):
         paths = [artist.get_path()]
-    elif isinstance(artist, PathCollection) or len(artist.get_transforms()):
+    elif isinstance(artist, PathCollection | EllipseCollection):
         places = artist.get_offset_transform().transform(np.ma.filled(artist.get_offsets(), np.nan))
     else:
         paths = artist.get_paths()
@@ -127,10 +130,10 @@ def _outline(artist: Any, ax: Axes) -> Indices:
     segments = [np.tile(places[((places >= -SLACK) & (places <= AXIS + SLACK)).all(axis=1)], 2)]
     if paths := [path for path in paths if len(path)]:
         segments.append(_segments(Path.make_compound_path(*paths), transform + to_units))
-    return np.unique(np.rint(np.concatenate(segments)).astype(np.intp), axis=0).ravel()
+    return _whole(np.unique(np.rint(np.concatenate(segments)), axis=0))
 
 
 def _segments(path: Path, transform: Any) -> Floats:
     clipped = path.cleaned(transform, remove_nans=True, clip=(0, 0, AXIS, AXIS))
     vertices, codes = np.asarray(clipped.vertices), np.asarray(clipped.codes)
-    return np.hstack([vertices[:-1], vertices[1:]])[codes[1:] == Path.LINETO]
+    return np.hstack([vertices[:-1], vertices[1:]]).compress(codes[1:] == Path.LINETO, axis=0)

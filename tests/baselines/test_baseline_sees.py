@@ -108,3 +108,10 @@ def test_a_diff_file_that_is_not_ours_is_left_alone(kind, tmp_path):
     with pytest.raises(AssertionError, match=r"(?s)age.*no check made"):
         nwplot.check(figure, tmp_path / "a.png")
     assert diff.read_bytes() == content
+
+
+def test_rendering_a_figure_leaves_its_record_as_it_was():
+    figure = nwplot.plot(FIT, style="book", dpi=30)
+    before = drawn(figure)
+    figure.canvas.draw()
+    assert changes(before, drawn(figure)) == []

@@ -10,14 +10,14 @@ from nwplot.arrays import Floats
 from nwplot.draw import labels, windows
 from nwplot.draw.figures.criterion import Decades
 from nwplot.draw.figures.fig import frames
-from nwplot.draw.marks.lines import line_look, swatch
 from nwplot.draw.marks.points import marker_look
 from nwplot.draw.options import Look, curve_fits
 from nwplot.draw.page.figure import add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
+from nwplot.draw.page.legend import Key
 from nwplot.draw.page.player import Frame, Player, pixels
 from nwplot.draw.page.ticks import Ruler
-from nwplot.draw.style import distinct_pens, points
+from nwplot.draw.style import distinct_pens, line_look, points, swatch
 from nwplot.draw.windows import Window
 from nwplot.errors import NwplotError, OptionError
 from nwplot.progress import progress
@@ -100,11 +100,11 @@ def _error_chart(fits: list[Fit], logs: Floats, best: int, look: Look) -> Figure
         x = windows.framed(Window(logs[0], logs[-1]), 0.01)
         y = windows.framed(windows.extent(errors[np.isfinite(errors)]), 0.15)
         set_axes(panel.ax, (x, y), (Ruler(Decades(fits[0].sample.x_scales[0])), Ruler(Scale())))
-        dot = marker_look(pen, 1) | {"markersize": points(8)}
+        dot: dict[str, Any] = marker_look(pen, 1) | {"markersize": points(8)}
         panel.ax.add_line(Line2D(logs, errors, **line_look(pen.mean, 1.6)))
         panel.ax.add_line(Line2D([logs[best]], [errors[best]], **dot))
         panel.ax.set(title="Leave-one-out mean squared error", xlabel="σ")
         where = "" if 0 < best < len(fits) - 1 else " in this range"
-        key = {f"best{where}: σ = {labels.sigma(fits[best])}": swatch(dot)}
+        key: Key = {f"best{where}: σ = {labels.sigma(fits[best])}": swatch(dot)}
         arrange(sheet, [panel], 1, [key], look)
     return sheet

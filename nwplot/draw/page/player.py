@@ -89,7 +89,9 @@ class Player:
     def gif(self) -> bytes:
         """An endless animation, with one palette so that nothing flickers."""
         images = [self._with_chart(frame) for frame in self.frames]
-        sampled = Image.fromarray(np.vstack(images[:: len(images) // 3])[::2, ::2])
+        sampled = Image.fromarray(
+            np.vstack([np.asarray(i) for i in images[:: len(images) // 3]])[::2, ::2]
+        )
         palette = sampled.quantize(255, Image.Quantize.MEDIANCUT)
         first, *rest = (i.quantize(palette=palette, dither=Image.Dither.NONE) for i in images)
         # Pillow matches colours to six bits, which would leave the paper grey.
