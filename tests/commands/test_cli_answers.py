@@ -29,7 +29,10 @@ def plotted(cli, folder):
 
 
 def test_far_points_leave_the_middle_alone(cli):
-    assert cli("fit stray.csv --at 3.5").numbers("mean") == pytest.approx([7], abs=0.3)
+    data = columns("stray.csv")
+    middle = data[(data["x"] > 0) & (data["x"] < 10)]
+    line = np.polyval(np.polyfit(middle["x"], middle["t"], 1), [3.5, 6.5])
+    assert_allclose(cli("fit stray.csv --at 3.5 6.5").numbers("mean"), line, atol=0.2)
 
 
 @pytest.mark.parametrize(("name", "top"), [("binary", 1), ("cover", 100), ("positive", np.inf)])
@@ -59,7 +62,8 @@ def test_a_dose_response_is_an_s_on_a_log_axis(cli):
     result = cli("fit dose.csv --logx")
     x = result.numbers("x")
     assert_allclose(np.diff(np.log(x)), np.log(x[1] / x[0]))
-    assert_allclose(result.numbers("mean"), 100 * x / (x + 1), atol=4)
+    errors = result.numbers("mean") - 100 * x / (x + 1)
+    assert np.sqrt(np.mean(errors**2)) < 1.5  # the noise has an sd of 4
 
 
 @pytest.mark.parametrize("model", ["", "--sigma auto"])

@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support import INPUTS, REFERENCE, columns, outside_data
+from support import INPUTS, REFERENCE, columns
 
 from nwplot.stats.fit import Fit
 
@@ -61,9 +61,8 @@ def test_grid_matches_r(cli):
 
 
 def test_bandwidth_matches_np(cli):
-    shutil.copy(outside_data("cps71.csv"), ".")
-    [report] = json.loads(cli("bandwidth cps71.csv -x age -t logwage --sigma cv --format json").out)
-    assert report["sigma"] == pytest.approx([1.89217], rel=0.01)
+    [report] = json.loads(cli("bandwidth data/nile.csv --sigma cv --format json").out)
+    assert report["sigma"] == pytest.approx([1.65557], rel=0.01)
 
 
 def test_fig_prints_eleven_integrals_for_each_sigma(cli, folder):
