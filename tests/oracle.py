@@ -27,18 +27,18 @@ class Literal:
         z = dx @ np.linalg.inv(h).T
         w = np.ones(len(t)) if weights is None else weights / np.mean(weights)
         exponent = -(z**2).sum(axis=1) / 2
-        g = w * np.exp(exponent - exponent.max())
-        self.k = g / g.sum()
+        near = exponent > exponent.max() - 120  # the rest would only cost time
+        g = w[near] * np.exp(exponent[near] - exponent.max())
+        k, z, self.k = g / g.sum(), z[near], np.zeros(len(t))
+        self.k[near] = self._k = k
         self.support = float(g.sum() * np.exp(exponent.max()))
-        near = self.k > 1e-40
-        k, z, self._k = self.k[near], z[near], self.k[near]
         pairs = [(i, j) for i in range(p) for j in range(i, p)] if degree == 2 else []
         design = np.c_[(z, *(z[:, i] * z[:, j] for i, j in pairs))]
         self.determined = degree == 0 or self._is_undamped(z - k @ z, pairs)
         centred = design - k @ design
         cross = (centred.T * k) @ (t[near] - k @ t[near])
         b = 0 * cross
-        for _ in range(3) if degree and self.determined else ():
+        for _ in range(2) if degree and self.determined else ():
             # LAPACK has no long double, so its solution is refined.
             left = cross - (centred.T * k) @ (centred @ b)
             b = b + np.linalg.solve(((centred.T * k) @ centred).astype(float), left.astype(float))

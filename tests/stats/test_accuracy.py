@@ -164,3 +164,27 @@ def test_a_fine_density_at_one_point_of_many_rows():
     exact = Literal(x, t, 0.5, 0.2, 0.05, weights=weights).density(grid[::20])
     assert fit.density(0.5, grid)[0, ::20] == pytest.approx(exact, abs=1e-4 * exact.max())
     assert fit.integral(0.5) == pytest.approx([1], abs=1e-9)
+
+
+@pytest.mark.parametrize("wild", [1e12, -1e15])
+@pytest.mark.parametrize("degree", [0, 1])
+def test_one_wild_t_leaves_the_integral_at_one(wild, degree):
+    sample = ten_points()
+    fit = nwplot.fit(sample.x, np.r_[sample.t[:-1], wild], 0.06, "same", degree)
+    assert fit.integral(np.linspace(0, 1, 11)) == pytest.approx(1, abs=1e-6)
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_a_huge_sigma_gives_the_least_squares_polynomial(degree):
+    _, x, t, _, _, at = draw("uniform", 2000, 0)
+    expected = np.polyval(np.polyfit(x, t, degree), at[:400])
+    assert nwplot.fit(x, t, 1e9, degree=degree).mean(at[:400]) == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+@pytest.mark.parametrize("share", [0.25, 0.5, 3])
+def test_the_slope_fades_where_x_hardly_varies(share, degree):
+    # Two rows whose variance is `share` of the threshold; the third only widens the range.
+    half_gap = np.sqrt(share * 1e-3)
+    fit = nwplot.fit([-half_gap, half_gap, 100], [-half_gap, half_gap, 0], 1.0, degree=degree)
+    assert fit.slope(0) == pytest.approx([3 * share**2 - 2 * share**3 if share < 1 else 1])

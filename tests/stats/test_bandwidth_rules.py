@@ -5,10 +5,11 @@ import logging
 
 import numpy as np
 import pytest
-from oracle import left_out_log_likelihood, left_out_residuals
-from support import REFERENCE, columns, outside_data
+from oracle import corrected_aic, left_out_log_likelihood, left_out_residuals
+from support import REFERENCE, SAMPLE_DATA, columns
 
 import nwplot
+from nwplot.stats.thinning import some_of
 
 with (REFERENCE / "np_bandwidths.csv").open() as table:
     NP_ROWS = list(csv.DictReader(table))
@@ -22,15 +23,17 @@ def wave(rows, seed=0, waves=1):
 
 @pytest.mark.parametrize("row", NP_ROWS, ids=lambda r: f"{r['file']}-{r['method']}-{r['degree']}")
 def test_matches_np(row):
-    data = columns(outside_data(row["file"]))
+    data = columns(SAMPLE_DATA / row["file"])
     x = np.array([data[name] for name in row["x"].split()]).T
     fit = nwplot.fit(x, data[row["t"]], row["method"], degree=int(row["degree"]))
-    assert fit.sigmas == pytest.approx(np.array(row["sigma"].split(), float), rel=0.01)
+    # np's search has no upper bound, where ours ends at ten times the range.
+    expected = np.minimum(np.array(row["sigma"].split(), float), 10 * np.ptp(x, axis=0))
+    assert fit.sigmas == pytest.approx(expected, rel=0.01)
     if row["sigma_t"]:
         assert fit.sigma_t == pytest.approx(float(row["sigma_t"]), rel=0.01)
 
 
-@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("degree", [0, 1, 2])
 @pytest.mark.parametrize("weighted", [False, True])
 def test_cv_minimises_the_literal_error_on_tied_rows(degree, weighted):
     x, t = wave(80)
@@ -45,18 +48,105 @@ def test_cv_minimises_the_literal_error_on_tied_rows(degree, weighted):
     assert error(fit.sigma) < min(error(fit.sigma * f) for f in (0.5, 0.98, 1.02, 2, 10))
 
 
+@pytest.mark.parametrize("degree", [0, 1, 2])
+def test_aicc_minimises_and_draws_the_literal_criterion(degree):
+    x, t = wave(60)
+    fit = nwplot.fit(x, t, "aicc", degree=degree)
+    here, *near = (corrected_aic(x, t, fit.sigma * f, degree) for f in (1, 0.98, 1.02))
+    assert here < min(near)
+    ((sigmas, values),) = fit.criterion().curves
+    assert np.interp(fit.sigma, sigmas, values) == pytest.approx(here, abs=1e-4)
+    assert not fit.criterion().is_error
+
+
+def dense_loo_error(x, t, sigma, weights):
+    total = 0
+    for rows in np.array_split(np.arange(len(x)), 100):
+        g = weights * np.exp(-np.minimum(((x[rows, None] - x) / sigma) ** 2, 200) / 2)
+        g[np.arange(len(rows)), rows] = 0
+        total += weights[rows] @ (t[rows] - g @ t / g.sum(axis=1)) ** 2
+    return total / weights.sum()
+
+
+def test_unequal_weights_stay_exact_where_rows_are_merged():
+    x, t = wave(5001)
+    weights = np.random.default_rng(1).lognormal(0, 2.5, 5001)
+    fit = nwplot.fit(x, t, "cv", weights=weights)
+    here, *near = (dense_loo_error(x, t, fit.sigma * f, weights) for f in (1, 0.95, 1.05))
+    assert fit.diagnostics.loo_mse == pytest.approx(here, rel=1e-6)
+    assert fit.diagnostics.loo_r2 == pytest.approx(1 - here / np.cov(t, aweights=weights, ddof=0))
+    assert here < min(near)
+
+
+def test_scoring_some_stretches_finds_the_minimum_of_all_rows():
+    random = np.random.default_rng(0)
+    # The crowded half of the rows is loud, so a sample that ignored weights would choose otherwise.
+    x = np.sort(np.r_[random.random(60_000), 1 + random.integers(0, 4000, 60_000) / 60_000])
+    t = np.sin(6000 * x) + random.normal(0, np.where(x < 1, 0.02, 1))
+    fit = nwplot.fit(x, t, "cv")
+    here, *near = (fit.with_bandwidth(fit.sigma * f).diagnostics.loo_mse for f in (1, 0.85, 1.15))
+    assert here < min(near)
+
+
+def test_subsamples_do_not_depend_on_numpy_s_release():
+    # The first words of PCG64 with seed 0, from numpy's own test vectors.
+    words = [0xA30FEBCFD9C2825F, 0x4510BDF882D9D721, 0x0A7D3DA94ECDE8B8]
+    assert some_of(1002, 3).tolist() == [
+        n + i for i, n in enumerate(sorted(w % 1000 for w in words))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rule", "p", "degree", "kept", "rate"),
+    [
+        ("cv", 3, 0, 1000, 7),
+        ("cv", 3, 2, 1000, 11),
+        ("cv-full", 2, 0, 2000, 6),
+        ("density-cv", 2, 0, 600, 7),
+    ],
+)
+def test_a_subsample_s_sigma_shrinks_at_the_asymptotic_rate(rule, p, degree, kept, rate):
+    random = np.random.default_rng(0)
+    x = random.random((50_000, p))
+    t = np.sin(6 * x).sum(axis=1) + random.normal(0, 0.3, len(x))
+    some = np.argsort(x[:, 0])[some_of(len(x), kept)]
+    whole, part = (
+        nwplot.fit(x[rows], t[rows], rule, degree=degree) for rows in (slice(None), some)
+    )
+    assert whole.sigmas == pytest.approx(part.sigmas * (kept / len(x)) ** (1 / rate), rel=0.02)
+
+
+def test_a_subsample_s_sigma_t_shrinks_at_the_asymptotic_rate():
+    x, t = wave(64_000)
+    some = np.argsort(x)[some_of(len(x), 2000)]
+    whole, part = (nwplot.fit(x[rows], t[rows], 0.05).sigma_t for rows in (slice(None), some))
+    assert whole == pytest.approx(part / 2, rel=0.02)
+
+
+def test_ties_that_differ_in_their_last_bit_are_still_ties():
+    x, t = wave(6000)
+    x, t = (9 * x).round() + 0.5, t.round(1)
+    moved = [np.nextafter(v, np.random.default_rng(1).choice([-99, 99], len(v))) for v in (x, t)]
+    fit, other = nwplot.fit(x, t, "cv"), nwplot.fit(*moved, "cv")
+    assert (other.sigma, other.sigma_t) == pytest.approx((fit.sigma, fit.sigma_t), rel=1e-4)
+
+
+@pytest.mark.parametrize("units", [(1e-9, 1e9), (1e18, 1, 1), (1, 1e-18, 1e18)])
+def test_cv_full_follows_units_however_far_apart(units):
+    random = np.random.default_rng(0)
+    x = random.random((120, len(units)))
+    t = np.sin(4 * (x[:, 0] - x[:, 1])) + x[:, 2:].sum(axis=1) + random.normal(0, 0.1, 120)
+    plain, scaled = nwplot.fit(x, t, "cv-full"), nwplot.fit(x * units, t, "cv-full")
+    assert np.array_equal(scaled.sigma, scaled.sigma.T)
+    assert scaled.mean(x * units) == pytest.approx(plain.mean(x), abs=0.01)
+
+
 def test_merging_rows_into_cells_keeps_the_minimum():
     x, t = wave(6000)
     sigma = nwplot.fit(x, t, "cv").sigma
 
-    def error(sigma):
-        total = 0
-        for rows in np.split(np.arange(6000), 60):
-            g = np.exp(-np.minimum(((x[rows, None] - x) / sigma) ** 2, 200) / 2)
-            total += np.sum((t[rows] - (g @ t - t[rows]) / (g.sum(axis=1) - 1)) ** 2)
-        return total
-
-    assert error(sigma) < min(error(sigma * 0.98), error(sigma * 1.02))
+    here, *near = (dense_loo_error(x, t, sigma * f, np.ones(6000)) for f in (1, 0.98, 1.02))
+    assert here < min(near)
 
 
 def test_cv_finds_a_wave_finer_than_its_first_cells():
@@ -141,7 +231,7 @@ def test_cv_full_follows_a_diagonal_ridge():
 )
 def test_a_rule_that_cannot_work_says_why(x, t, cause):
     with pytest.raises(nwplot.NwplotError, match=cause):
-        nwplot.fit(x, t).mean(1)
+        nwplot.fit(x, t, "cv").mean(1)
     assert nwplot.fit(x, t, 1.0).sd(1) > 0
 
 
