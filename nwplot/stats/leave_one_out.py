@@ -69,7 +69,7 @@ class Merged:
 
     @classmethod
     def of_cells(cls, cloud: Cloud, widths: Floats) -> "Merged":
-        """One group for each occupied cell, in order of x. A break cuts its cell in two."""
+        """A group for each occupied cell, in order of x; a break or a heavy row splits its cell."""
         if cloud.domain.period and cloud.domain.breaks:
             cloud = replace(cloud, x=cloud.folded(cloud.x))
         axes = [
@@ -86,6 +86,12 @@ class Merged:
             label = label * len(cloud.sides) + cloud.side(cloud.x[0])
         if label.max() > 4 * len(cloud):
             label = np.unique(label, return_inverse=True)[1]
+        if cloud.row_weights is not None:
+            # Leaving out a row that dominates its cell is nothing like leaving out a usual one.
+            total = np.bincount(label, cloud.weights)
+            heavy = np.flatnonzero(cloud.row_weights > total[label] / 4)
+            label *= 4
+            label[heavy[np.argsort(label[heavy])]] += 1 + np.arange(len(heavy)) % 3
         return cls.of_labels(cloud, label)
 
     @classmethod

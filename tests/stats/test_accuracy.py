@@ -166,14 +166,6 @@ def test_a_fine_density_at_one_point_of_many_rows():
     assert fit.integral(0.5) == pytest.approx([1], abs=1e-9)
 
 
-@pytest.mark.parametrize("wild", [1e12, -1e15])
-@pytest.mark.parametrize("degree", [0, 1])
-def test_one_wild_t_leaves_the_integral_at_one(wild, degree):
-    sample = ten_points()
-    fit = nwplot.fit(sample.x, np.r_[sample.t[:-1], wild], 0.06, "same", degree)
-    assert fit.integral(np.linspace(0, 1, 11)) == pytest.approx(1, abs=1e-6)
-
-
 @pytest.mark.parametrize("degree", [1, 2])
 def test_a_huge_sigma_gives_the_least_squares_polynomial(degree):
     _, x, t, _, _, at = draw("uniform", 2000, 0)

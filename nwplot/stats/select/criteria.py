@@ -29,13 +29,3 @@ def corrected_aic(groups: Merged, sigma: Floats, degree: int) -> float:
         return math.inf
     penalty = rows * (rows + trace) / (rows - trace - 2)
     return deviance(groups, groups.squares(residual, groups.scatter)) + penalty
-
-
-def generalised_cv(groups: Merged, sigma: Floats, degree: int) -> float:
-    """Craven and Wahba (1979)."""
-    residual, leverage = groups.fitted(sigma, degree, SEARCH_TOLERANCE)
-    # Unless leverage costs a little extra, the criterion has a false minimum at interpolation.
-    spare = 1 - 1.0007 * leverage.sum() / groups.rows
-    if spare <= 0:
-        return math.inf
-    return deviance(groups, groups.squares(residual, groups.scatter) / spare**2)

@@ -68,8 +68,9 @@ class Likelihood:
 
     def _parts(self, sigma_t: float) -> tuple[Floats, Floats]:
         """Each row's density from neighbours with another t, and from those with the same."""
-        bells = gaussian(np.r_[0, self._distances] / sigma_t) / sigma_t
-        return self._histogram @ bells[1:], self._tied * bells[0]
+        reach = self._distances.searchsorted(35 * sigma_t)
+        bells = gaussian(np.r_[0, self._distances[:reach]] / sigma_t) / sigma_t
+        return self._histogram[:, :reach] @ bells[1:], self._tied * bells[0]
 
     def deviance(self, sigma_t: float, *, ties: bool = True, floor: float = 1e-300) -> float:
         """−2 Σ log p(tₙ|xₙ). No row's density counts as less than about `floor`."""
@@ -77,7 +78,7 @@ class Likelihood:
         return float(-2 * self._weights @ np.log(others + ties * tied + floor))
 
     def best(self, *, ties: bool = True, floor: float = 1e-300) -> float:
-        grid = log_grid(*self.bounds, 1.5)
+        grid = log_grid(*self.bounds, 1)
         return global_minimum(lambda s: self.deviance(s, ties=ties, floor=floor), grid)
 
     def tied_share(self, sigma_t: float) -> float:

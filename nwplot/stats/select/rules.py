@@ -13,12 +13,17 @@ from nwplot.errors import NwplotError
 from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.stats.bandwidth import Bandwidth
-from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.local import Smoother
 from nwplot.stats.select.auto import auto_sigma
 from nwplot.stats.select.criteria import MeanCriterion, corrected_aic, cross_validation
 from nwplot.stats.select.likelihood import DensitySearch, likeliest_sigma_t
-from nwplot.stats.select.search import Extent, Space, diagonal_sigma, full_matrix, subsample
+from nwplot.stats.select.search import (
+    Extent,
+    Space,
+    affordable,
+    diagonal_sigma,
+    full_matrix,
+)
 from nwplot.stats.sums.cloud import Cloud
 
 _LIKE_RANGES = 5.0
@@ -78,10 +83,9 @@ def _per_row(criterion: MeanCriterion, problem: Problem, chosen: Bandwidth) -> S
     finest = chosen.sigmas / (8 if len(cloud.x) == 1 else 1)
     if chosen.is_full:
         finest = 1 / np.linalg.norm(np.linalg.inv(chosen.value), axis=0)
-    # With three or more predictors the curve, like the search, is that of a subsample.
-    some = subsample(cloud) if len(cloud.x) > 2 else cloud
-    wider = problem.space.rescaled(chosen.sigmas, cloud.size / some.size, problem.degree)
-    groups = Merged.at_scale(some, finest).scored()
+    groups = affordable(cloud, finest)
+    wider = problem.space.rescaled(chosen.sigmas, cloud.size / groups.rows, problem.degree)
+    groups = groups.scored()
     log_variance = math.log((groups.total_squares or 1) / groups.cloud.total_weight)
 
     def score(bandwidth: Bandwidth) -> float:

@@ -98,7 +98,7 @@ class Level:
         settled = 1.5 * self.width < sigma < _CELLS_PER_SIGMA * self.width
         factor = 4 if settled else 16
         if len(self.groups) * factor > self.cloud.size / 3:
-            groups, width = Merged.of_ties(self.cloud), 0.0
+            groups, width = Merged.exact(self.cloud), 0.0
         else:
             groups, width = _cells(self.cloud, self.extent, self.width / factor)
         high = 2 * _CELLS_PER_SIGMA * self.width
@@ -115,7 +115,7 @@ class Level:
         plain, coarse = self.cloud, self.groups
         if plain.row_weights is not None:
             plain = replace(plain, weights=plain.counts)
-            coarse = Merged.of_labels(plain, coarse.label)
+            coarse = Merged.of_cells(plain, np.array([self.width]))
         fine = Merged.of_cells(plain, np.array([self.width / 16]))
         between, within = len(fine) - len(coarse), plain.size - len(fine)
         if not between or not within:
@@ -127,7 +127,7 @@ class Level:
 
 def _cells(cloud: Cloud, extent: Extent, width: float) -> tuple[Merged, float]:
     groups = Merged.of_cells(cloud, np.array([width]))
-    return groups, 0.0 if len(groups) == extent.distinct else width
+    return groups, 0.0 if Extent.of(groups.cloud.x[0]).distinct == extent.distinct else width
 
 
 def best_on(grid: Floats, criterion: MeanCriterion, groups: Merged, degree: int) -> float:
@@ -205,19 +205,25 @@ def subsample(cloud: Cloud) -> Cloud:
     return thinned(cloud, 2000 if p == 2 else 1000 if p <= 10 else 600)
 
 
+def affordable(cloud: Cloud, sigma: Floats) -> Merged:
+    """All the rows, merged as far as σ allows; a subsample where a criterion would be too slow."""
+    if len(sigma) > 2:
+        return Merged.exact(subsample(cloud))
+    groups = Merged.at_scale(cloud, sigma)
+    is_sparse = len(groups) > _MOST_CELLS or np.sum(groups.count == 1) > _REFINING_ROWS / 2
+    if len(sigma) == 2 and is_sparse:
+        return Merged.at_scale(thinned(cloud, _REFINING_ROWS), sigma)
+    return groups
+
+
 def diagonal_sigma(criterion: MeanCriterion, cloud: Cloud, space: Space, degree: int) -> Floats:
     if len(cloud.x) == 1:
         return np.array([_global_sigma(criterion, cloud, space.extents[0], degree)])
     some = Merged.exact(subsample(cloud))
     sigma = space.search(lambda sigma: criterion(some, sigma, degree), int(some.rows))
     if len(cloud.x) == 2 and some.rows < cloud.size:
-        start = space.rescaled(sigma, some.rows / cloud.size, degree)
-        more = Merged.at_scale(cloud, start)
-        if len(more) > _MOST_CELLS or np.sum(more.count == 1) > _REFINING_ROWS / 2:
-            # Cells do not condense these rows: they are sparse, or t has hardly any noise.
-            fewer = thinned(cloud, _REFINING_ROWS)
-            start = space.rescaled(sigma, some.rows / fewer.size, degree)
-            more = Merged.at_scale(fewer, start)
+        more = affordable(cloud, space.rescaled(sigma, some.rows / cloud.size, degree))
+        start = space.rescaled(sigma, some.rows / more.rows, degree)
         sigma, some = space.descend(lambda sigma: criterion(more, sigma, degree), [start], 4), more
     return space.rescaled(sigma, some.rows / cloud.size, degree)
 
