@@ -137,8 +137,9 @@ def render(figure: Figure, format: Format, metadata: Mapping[str, str] | None = 
     width, height = figure.bbox.size
     limits.PIXELS.check(width * height, f"a figure of {width:.0f} × {height:.0f} pixels")
     file = BytesIO()
+    options: dict[str, Any] = {"metadata": dict.fromkeys(_LEFT_OUT[format]) | dict(metadata or {})}
+    if format == "png":
+        options["pil_kwargs"] = {"compress_level": 3}  # half the time, for a fifth more bytes
     with themed():
-        figure.savefig(
-            file, format=format, metadata={**dict.fromkeys(_LEFT_OUT[format]), **(metadata or {})}
-        )
+        figure.savefig(file, format=format, **options)
     return file.getvalue()
