@@ -9,6 +9,7 @@ import numpy as np
 from nwplot.arrays import Floats, Indices, Mask
 from nwplot.draw.options import Layers
 from nwplot.draw.windows import Window
+from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
 
 LEAST_SUPPORT = 0.01
@@ -17,6 +18,7 @@ _MOST_LANDMARKS = 1000
 _FIXED_POINTS = 401
 _TOLERANCE = 1 / 3000  # of the axis
 _SPLIT = 4
+_MOST_STEPS = 20  # of a band that keeps to whole numbers
 _MOST_ADDED = 4000  # in one round
 
 
@@ -28,6 +30,7 @@ class Curves:
     at: Floats
     fixed: Indices  # where the fixed grid's points are in `at`
     support: Floats
+    nearby: Floats  # the support, or for an adaptive fit what it would be at one narrow width
     mean: Floats
     band: Floats  # (M, 2), or (M, 0) without one
     quantiles: Floats  # (M, Q)
@@ -41,8 +44,8 @@ class Curves:
 
     @property
     def bulk_support(self) -> float:
-        """The support at a typical observation, or 0 if the data are sparse everywhere."""
-        typical = self._among_data(self.support, 0.5, self.supported)
+        """What is nearby at a typical observation, or 0 if the data are sparse everywhere."""
+        typical = self._among_data(self.nearby, 0.5, self.supported)
         return typical if typical >= _WELL_SUPPORTED else 0.0
 
     @property
@@ -70,9 +73,9 @@ class Curves:
         return heights[np.isfinite(heights)]
 
     def _usual_band(self, firm: Mask) -> Mask:
-        """`firm`, less where the band balloons."""
+        """`firm`, less where the band balloons or reaches out to a few lone rows."""
         widths = self.band @ np.array([-1.0, 1.0])[: self.band.shape[1]]
-        known: Mask = np.isfinite(widths) & firm
+        known: Mask = np.isfinite(widths) & firm & (self.nearby >= min(self.bulk_support / 5, 4))
         usual: Mask = known & (widths <= 2.5 * self._among_data(widths, 0.9, known))
         return usual
 
@@ -80,7 +83,7 @@ class Curves:
         """A quantile of `values`, each counted by how much data lies near it."""
         if not where.any():
             return 0.0
-        data_near = (self.support * np.gradient(self.at))[where]
+        data_near = (self.nearby * np.gradient(self.at))[where]
         return float(np.quantile(values[where], share, weights=data_near, method="inverted_cdf"))
 
 
@@ -104,11 +107,21 @@ def trace(fit: Fit, layers: Layers, window: Window, t_span: float) -> Curves:
     band = _claimed_band(fit, layers, at, supported) if layers.claims_coverage else values[:, 2:]
     quantiles = fit.quantile(at, layers.quantiles) if layers.quantiles else values[:, :0]
     mean, band, quantiles = (np.where(gaps, np.nan, v.T).T for v in (values[:, 1], band, quantiles))
+    nearby = _rows_nearby(fit.sample, at) if fit.is_adaptive else support
     fixed = np.searchsorted(at, fixed_grid(window))
     columns, shown = at[fixed], supported[fixed]
     regions = {level: _only(fit.hdr(columns, level), shown) for level in layers.hdr}
     modes = _only(fit.modes(columns), shown) if layers.modes else []
-    return Curves(fit, at, fixed, support, mean, band, quantiles, regions, modes)
+    return Curves(fit, at, fixed, support, nearby, mean, band, quantiles, regions, modes)
+
+
+def _rows_nearby(sample: Sample, at: Floats) -> Floats:
+    """The rows under a Gaussian a twentieth as wide as the curve is long."""
+    window = Window(at[0], at[-1])
+    counts = np.bincount(window.cell(sample.x[:, 0], 100), sample.counts, 101)[:100]
+    distances = (at[:, None] - window.centres(100)) / (window.span / 20)
+    nearby: Floats = np.exp(-0.5 * distances**2) @ counts + 1e-12
+    return nearby
 
 
 def row_counter(fit: Fit) -> Fit:
@@ -147,7 +160,10 @@ def _claimed_band(fit: Fit, layers: Layers, at: Floats, supported: Mask) -> Floa
     )
     band = np.full((len(at), 2), np.nan)
     if claimed.any():
-        band[claimed] = np.column_stack(fit.band(str(layers.band), at[claimed], layers.coverage))
+        # Many small steps would look like a fault of the drawing.
+        whole = np.ptp(fit.sample.t_scale.inverse(np.array(fit.sample.t_limits))) <= _MOST_STEPS
+        limits = fit.band(str(layers.band), at[claimed], layers.coverage, whole=bool(whole))
+        band[claimed] = np.column_stack(limits)
     return band
 
 

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nwplot.arrays import Floats, Mask
+from nwplot.arrays import Floats, Indices, Mask
 from nwplot.draw.options import limits_on
 from nwplot.draw.page.ticks import Ruler
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
 
+NUDGE = 1e-6  # of a cell: values that lie on its edge stay together, whatever their last bits
 _SQUEEZED = 1 / 5
 _CORE = 0.1  # the share of the observations on each side of the core
 # In lengths of the core: how far the bulk may reach, and where a long tail is cut.
@@ -40,6 +41,13 @@ class Window(NamedTuple):
     def centres(self, count: int) -> Floats:
         """The middles of `count` equal cells."""
         return self.grid(2 * count + 1)[1::2]
+
+    def cell(self, values: Floats, count: int) -> Indices:
+        """Which of `count` equal cells each value is in; `count` for one outside."""
+        scaled = (values - self.low) * (count / self.span) + NUDGE
+        cells = scaled.clip(0, count - 1, out=scaled).astype(np.intp)
+        cells[~self.holds(values)] = count
+        return cells
 
 
 @dataclass(frozen=True)
@@ -84,15 +92,15 @@ def t_columns(samples: Sequence[Sample], x: Window | None) -> list[Column]:
     ] or whole
 
 
-def core(columns: Sequence[Column], share: float = _CORE) -> Window:
+def middle(columns: Sequence[Column], share: float = _CORE) -> Window:
     """What holds every column but for a `share` at each of its ends."""
     return hull(
-        _middle(column, max(share, 0.2 if len(column.values) in range(5, 11) else 0))
+        _inner(column, max(share, 0.2 if len(column.values) in range(5, 11) else 0))
         for column in columns
     )
 
 
-def _middle(column: Column, share: float) -> Window:
+def _inner(column: Column, share: float) -> Window:
     values, counts = column
     if counts is not None:
         return Window(
@@ -122,7 +130,9 @@ def fenced(columns: Sequence[Column], core: Window) -> tuple[Window, str]:
     # Strays stand apart, where a tail runs on through the fence.
     if beyond <= max(5, 0.003 * total) or near.span < (1 + _FENCE) * core.span:
         return near, "strays"
-    return hull(extents_within(columns, core.padded(_CUT * core.span))), "tail"
+    # The short side gains nothing from room that hardly a row uses.
+    cut = np.clip(hull([core, middle(columns, 0.001)]), *core.padded(_CUT * core.span))
+    return Window(*cut.tolist()), "tail"
 
 
 def _counted(column: Column, chosen: Mask) -> tuple[float, float]:
@@ -170,7 +180,7 @@ def predictor_window(
         content = bulk([sample.x[:, predictor] for sample in samples])
     else:  # two long tails would leave the data a mere corner of the ground
         columns = [Column(sample.x[:, predictor], sample.counts) for sample in samples]
-        content = fenced(columns, core(columns, _CORE / 2))[0]
+        content = fenced(columns, middle(columns, _CORE / 2))[0]
     widths = (fit.sigmas[predictor] for fit in fits if fit.is_fitted and not content.span)
     window = framed(content, margin, 2.5 * max(widths, default=0))
     return given(np.clip(window, *scale.reach).tolist())

@@ -53,7 +53,7 @@ def test_two_values_are_a_probability_with_its_confidence_band():
     assert legend_labels(figure)[1:3] == ["probability", "95% confidence"]
     for outcome, base, counts in (("yes", 1, [4, 8, 16]), ("no", 0, [16, 12, 4])):
         spikes = layers(ax)[f"outcome {outcome}"].get_xydata().reshape(3, 3, 2)
-        np.testing.assert_allclose(spikes[:, 0], [[1, base], [2, base], [3, base]])
+        np.testing.assert_allclose(spikes[:, 0], [[1, base], [2, base], [3, base]], atol=1e-3)
         lengths = np.abs(spikes[:, 1, 1] - base)
         np.testing.assert_allclose(lengths / lengths.sum(), np.divide(counts, sum(counts)))
 

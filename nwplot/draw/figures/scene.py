@@ -86,7 +86,7 @@ class Scene:
         scale, exceeded = heatmap.colour_scale(heats) if absolute else (heatmap.RELATIVE, False)
         for panel, heat in zip(panels, heats, strict=True):
             image = heatmap.draw(panel.ax, heat, self.frame, scale, self.style)
-            if self.style.fades and heat.visibly_fades(scale):
+            if self.style.fades and not panels[panel].is_adaptive and heat.visibly_fades(scale):
                 self._played_down.add("faded")
             if self.style.pale:
                 self.explain({"density at each x": Patch(facecolor=image.cmap(0.75), lw=0)})
@@ -151,7 +151,7 @@ def compose(fits: Sequence[Fit], layers: Layers, look: Look) -> Scene:
     elif look.style == "classic" and all(map(is_built_in, samples)):
         t = _CLASSIC_WINDOW
     columns = windows.t_columns(samples, x if look.xlim else None)
-    core = windows.core(columns)
+    core = windows.middle(columns)
     height = (t or windows.fenced(columns, core)[0]).span or np.inf
     curves = {}
     for fit in (fit for fit in fits if fit.is_fitted):

@@ -102,7 +102,7 @@ def _t_window(sample: Sample, grid: Grid, look: Look) -> Window:
     if look.tlim:
         return windows.given(limits_on(sample.t_scale, "tlim", look.tlim))
     columns = windows.t_columns([sample], None)
-    data = windows.fenced(columns, windows.core(columns, 0.02))[0]
+    data = windows.fenced(columns, windows.middle(columns, 0.02))[0]
     reach = 0.5 if data == sample.t_limits else 0
     heights = grid.shown[np.isfinite(grid.shown)].clip(*data.padded(reach * data.span))
     return windows.framed(windows.extent(np.append(heights, data)), 0)

@@ -39,8 +39,10 @@ def measure(curves: Curves, t: Window, shape: tuple[int, int], layers: Layers) -
     x = Window(curves.at[0], curves.at[-1])
     at = x.centres(shape[0])
     mass = np.diff(curves.fit.cdf(at, t.grid(shape[1] + 1)), axis=1).clip(0)
-    support = np.interp(at, curves.at, curves.support)
+    support = np.interp(at, curves.at, curves.nearby)
     opacity = _opacity(support, curves.bulk_support if layers.graded else 0)
+    if curves.fit.is_adaptive:  # it has borrowed from further off, so only its emphasis is in doubt
+        opacity = np.sqrt(opacity)
     density = mass * (shape[1] / t.span) if layers.textbook else _relative(mass)
     return Heat(x, density, support, opacity)
 

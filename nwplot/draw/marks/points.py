@@ -18,7 +18,7 @@ from nwplot.draw.marks.heatmap import cover
 from nwplot.draw.marks.lines import MEAN_WIDTH, add_curve
 from nwplot.draw.page.legend import Key
 from nwplot.draw.style import INK, MUTED, Pen, Style, line_look, points, swatch
-from nwplot.draw.windows import Frame, Window
+from nwplot.draw.windows import NUDGE, Frame, Window
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
 
@@ -28,14 +28,13 @@ _ON_TOP = 6
 _LARGEST_MARKER = 26  # points across
 _BINS = (520, 320)
 _BLOCK = 1 << 16  # rows at a time, so that temporaries stay in the cache
-_SPIKES = 120
-_NUDGE = 1e-6  # of a cell: values that lie on its edge stay together, whatever their last bits
+_FINE_SPIKES, _MOST_SPIKES = 2000, 200
 
 
 def marker_look(pen: Pen, count: int, hollow: bool = False) -> dict[str, Any]:
     """Markers shrink and pale as they crowd."""
     crowding = np.log10(max(count, 1))
-    size = points(float(np.interp(crowding, [1, 2, 3, 3.7], [5.0, 4.0, 2.7, 1.8])))
+    size = points(float(np.interp(crowding, [1, 2, 3, 3.7], [5.2, 4.4, 2.8, 1.8])))
     alpha = float(np.interp(crowding, [1.5, 2.5, 3.7], [0.95, 0.7, 0.4]))
     rim = (pen.point, 1.0) if hollow else ("white", 0.9 if count <= 100 else 0.6)
     return {
@@ -111,34 +110,21 @@ def _draw_bubbles(ax: Axes, name: str, at: tuple[Floats, Floats], areas: Floats,
 
 def draw_outcomes(ax: Axes, clouds: dict[Sample, Pen], frame: Frame) -> Key:
     """Spikes as tall as the count: events hang from 1, and the others stand on 0."""
-    tallies = {}
-    for sample in clouds:
-        x = sample.x[:, 0]
-        cells = np.where(
-            frame.x.holds(x), 2 * _cell(x, frame.x, _SPIKES) + (sample.t > 0), 2 * _SPIKES
-        )
-        masses = masses_of(sample)
-        counts, sums = (
-            np.bincount(cells, each, 2 * _SPIKES + 1)[:-1].reshape(-1, 2)
-            for each in (masses, x if masses is None else x * masses)
-        )
-        tallies[sample] = counts, sums.sum(axis=1) / np.maximum(counts.sum(axis=1), 1e-300)
-    # Groups stack, so that none hides another.
-    total = np.sum([counts for counts, _ in tallies.values()], axis=0)
-    filled = total[total > 0] if np.any(total) else np.ones(1)
-    unit = float(np.min([0.025, 0.09, 0.3] / np.quantile(filled, [0, 0.9, 1])))
-    reached, width = np.zeros((_SPIKES, 2)), 3.0 if len(filled) < 60 else 2.0
-    for sample, (counts, places) in tallies.items():
-        pen = clouds[sample]
+    tallies = np.array([_outcome_counts(sample, frame.x) for sample in clouds])
+    # Few distinct x get a spike each: in wider cells some would share one and seem twice as tall.
+    if np.count_nonzero(tallies.sum(axis=(0, 2))) > _MOST_SPIKES:
+        tallies = tallies.reshape(len(clouds), _MOST_SPIKES // 2, -1, 2).sum(axis=2)
+    ends = tallies.cumsum(axis=0)  # groups stack, so that none hides another
+    filled = ends[-1][ends[-1] > 0] if ends.any() else np.ones(1)
+    unit = np.min([0.025, 0.08, 0.22] / np.quantile(filled, [0, 0.9, 1]))
+    at, width = frame.x.centres(ends.shape[1]), 3.0 if len(filled) < 60 else 1.8
+    for (sample, pen), counts, end in zip(clouds.items(), tallies, ends, strict=True):
         look = line_look(pen.point, width, alpha=0.45, zorder=3)
         for event, outcome in enumerate(sample.outcomes or ()):
             some = counts[:, event] > 0
-            depths = reached[some, event, None] + unit * counts[some, event, None] * [0, 1, np.nan]
-            x = (places if len(clouds) == 1 else frame.x.centres(_SPIKES))[some].repeat(3)
-            add_curve(
-                ax, frame, pen.titled(f"outcome {outcome}"), x, abs(event - depths.ravel()), look
-            )
-        reached += unit * counts
+            depths = end[some, event, None] - counts[some, event, None] * [1, 0, np.nan]
+            spikes = at[some].repeat(3), abs(event - unit * depths.ravel())
+            add_curve(ax, frame, pen.titled(f"outcome {outcome}"), *spikes, look)
     other, event_name = next(iter(clouds)).outcomes or ("", "")
     spike = {
         "linestyle": "none",
@@ -147,6 +133,12 @@ def draw_outcomes(ax: Axes, clouds: dict[Sample, Pen], frame: Frame) -> Key:
         "markeredgewidth": points(1.6),
     }
     return {f"observations: {event_name} above, {other} below": swatch(spike | {"color": MUTED})}
+
+
+def _outcome_counts(sample: Sample, window: Window) -> Floats:
+    cells = 2 * window.cell(sample.x[:, 0], _FINE_SPIKES) + (sample.t > 0)
+    counts = np.bincount(cells, masses_of(sample), 2 * _FINE_SPIKES + 2)
+    return counts[:-2].reshape(-1, 2).astype(float)
 
 
 def draw_ellipses(ax: Axes, fit: Fit, pen: Pen, frame: Frame) -> Key:
@@ -195,7 +187,7 @@ def _spaced(spots: Floats, along: int, window: Window) -> Floats:
     """Those of the spots on one edge that leave the frame showing between their markers."""
     spots = spots[np.argsort(spots[:, along])]
     places, kept = spots[:, along].copy(), [0]
-    gap = (1 + _NUDGE) * window.span / MOST_ON_AN_EDGE
+    gap = (1 + NUDGE) * window.span / MOST_ON_AN_EDGE
     while (following := int(places.searchsorted(places[kept[-1]] + gap, "right"))) < len(places):
         kept.append(following)
     return spots[kept]
@@ -232,7 +224,7 @@ def draw_binned(ax: Axes, clouds: dict[Sample, Pen], frame: Frame) -> Key:
     neutral = np.float32(to_rgb(MUTED) if len(clouds) > 1 else colours[0])
     mixed = (np.tensordot(counts, colours, axes=(0, 0)) + neutral) / (total[..., None] + 1)
     # The curves of several groups must show on their own colours.
-    strength = 0.85 if len(clouds) == 1 else 0.45
+    strength = 0.85 if len(clouds) == 1 else 0.4
     cells = np.dstack([mixed, strength * _opacity(total, filled / total.size)])
     image = cover(ax, (255 * cells + 0.5).astype(np.uint8), frame, zorder=1)
     for pen, own in zip(clouds.values(), counts, strict=True):
@@ -257,13 +249,9 @@ def cell_numbers(
     x: Floats, y: Floats, box: tuple[Window, Window], shape: tuple[int, int]
 ) -> Indices:
     """Each point's cell in a flattened [x, y] grid; one past the last for a point outside."""
-    cells = _cell(x, box[0], shape[0]) * shape[1] + _cell(y, box[1], shape[1])
-    return np.where(box[0].holds(x) & box[1].holds(y), cells, shape[0] * shape[1])
-
-
-def _cell(values: Floats, window: Window, count: int) -> Indices:
-    scaled: Floats = (values - window.low) * (count / window.span) + _NUDGE
-    return scaled.clip(0, count - 1).astype(np.intp)
+    across, up = box[0].cell(x, shape[0]), box[1].cell(y, shape[1])
+    last = shape[0] * shape[1]
+    return np.where(up < shape[1], np.minimum(across * shape[1] + up, last), last)
 
 
 def _counts(sample: Sample, frame: Frame) -> Floats:
