@@ -120,8 +120,7 @@ def _rows_nearby(sample: Sample, at: Floats) -> Floats:
     window = Window(at[0], at[-1])
     counts = np.bincount(window.cell(sample.x[:, 0], 100), sample.counts, 101)[:100]
     distances = (at[:, None] - window.centres(100)) / (window.span / 20)
-    nearby: Floats = np.exp(-0.5 * distances**2) @ counts + 1e-12
-    return nearby
+    return np.asarray(np.exp(-0.5 * distances**2) @ counts + 1e-12, dtype=float)
 
 
 def row_counter(fit: Fit) -> Fit:

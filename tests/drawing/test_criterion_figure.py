@@ -52,7 +52,7 @@ def test_a_choice_away_from_the_minimum_is_explained_and_durations_have_units():
     sample = sample_of(
         19_000 + minutes / 1440, np.sin(minutes / 60) + noise, x_scales=(TimeScale(),)
     )
-    figure = criterion_figure([nwplot.Fit(sample)])
+    figure = criterion_figure([nwplot.Fit(sample, "auto")])
     [ax] = figure.axes
     curve, dot, ring = ax.lines
     assert ring.get_ydata()[0] == np.nanmin(curve.get_ydata())

@@ -17,7 +17,7 @@ from drawing_support import (
 
 import nwplot
 from nwplot import Fit, NwplotError
-from nwplot.draw.figures.fig import chosen_rows
+from nwplot.draw.figures.fig import chosen_rows, frames
 
 SIGMAS = (0.02, 0.06, 0.1)
 
@@ -129,3 +129,27 @@ def test_observations_are_all_marked(figure):
     sample = ten().sample
     drawn = layers(panels(figure)[1])["observations"].get_xydata()
     np.testing.assert_array_equal(drawn, np.column_stack([sample.x, sample.t]))
+
+
+def test_an_adaptive_fit_is_drawn_at_the_sigma_of_auto():
+    titles = [
+        [ax.get_title() for ax in panels(nwplot.fig(nwplot.fit(*wave(60), rule)))]
+        for rule in ("adaptive", "auto")
+    ]
+    assert titles[0] == titles[1] and "(auto)" in titles[0][1]
+
+
+def test_lines_are_finer_than_a_narrow_ridge_of_density(figure):
+    ax = panels(figure)[1]
+    ridge = 4 * 0.02 / np.ptp(ax.get_ylim()) * ax.bbox.height * 72 / figure.dpi
+    mean = layers(ax)["mean"]
+    assert mean.get_linewidth() < ridge / 4 and not mean.get_path_effects()
+
+
+def test_frames_keep_their_axes_in_place():
+    def places(figure):
+        limits = [(ax.get_xlim(), ax.get_ylim()) for ax in panels(figure)]
+        return limits, [ax.bbox.bounds for ax in figure.axes], legend_labels(figure)
+
+    first, last = frames([wave_fit(60, sigma=0.005), wave_fit(60, sigma=0.5)])
+    assert places(first) == places(last)

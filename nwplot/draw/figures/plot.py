@@ -124,8 +124,10 @@ def _settled(asked: Layers, look: Look, facets: list[list[Fit]], compares: bool)
             band = "spread"
         elif outcomes or compares:
             band = "ci"
-        else:  # a band's edges would be two more quantiles, unlabelled
-            band = "none" if asked.quantiles and asked.level is None else "prediction"
+        else:  # a band's edges would pass for two more quantiles, or for a region's
+            band = (
+                "none" if (asked.quantiles or asked.hdr) and asked.level is None else "prediction"
+            )
     alone = all(len(members) == 1 for members in facets)
     if not asked.density and not outcomes and (textbook or not alone):
         where = "in the book style" if alone else "where several fits share a panel"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.patches import Patch
 
 from nwplot import datasets
@@ -83,7 +84,7 @@ class Scene:
             heatmap.measure(self.curves[f], self.frame.t, cells, self.layers)
             for f in panels.values()
         ]
-        scale, exceeded = heatmap.colour_scale(heats) if absolute else (heatmap.RELATIVE, False)
+        scale, exceeded = heatmap.colour_scale(heats) if absolute else (Normalize(0, 1), False)
         for panel, heat in zip(panels, heats, strict=True):
             image = heatmap.draw(panel.ax, heat, self.frame, scale, self.style)
             if self.style.fades and not panels[panel].is_adaptive and heat.visibly_fades(scale):
@@ -108,17 +109,18 @@ class Scene:
             return {}
         for sample, pen in clouds.items():
             self._outliers[sample] = points.mark_outliers(ax, sample, pen, self.frame)
-        if sum(map(len, clouds)) > points.MOST_MARKERS:
-            # A group with no curve would be lost among the others' cells.
-            few = {fit.sample: pen for fit, pen in pens.items() if not fit.is_fitted}
-            many = {sample: pen for sample, pen in clouds.items() if sample not in few}
-            self.explain(points.draw_binned(ax, many, self.frame) if many else {})
-            clouds = few
-        self.explain(points.draw_markers(ax, clouds, self.frame, self.style))
+        # A group with no curve would be lost among the others, so it is marked on its own.
+        few = {fit.sample: clouds[fit.sample] for fit in pens if not fit.is_fitted}
+        many = {sample: pen for sample, pen in clouds.items() if sample not in few}
+        if sum(map(len, many)) > points.MOST_MARKERS:
+            self.explain(points.draw_binned(ax, many, self.frame))
+            many = {}
+        for some in (many, few):
+            self.explain(points.draw_markers(ax, some, self.frame, self.style))
         for fit, pen in pens.items():
-            if self.style.ellipses and fit.is_fitted and fit.sample in clouds:
+            if self.style.ellipses and fit.sample in many:
                 self.explain(points.draw_ellipses(ax, fit, pen, self.frame))
-        return {sample: pen.marker for sample, pen in clouds.items() if pen.name}
+        return {sample: pen.marker for sample, pen in (many | few).items() if pen.name}
 
     def _draw_fit(self, panel: Panel, fit: Fit, pen: Pen, crowd: int, marker: str) -> None:
         layers = self.layers
@@ -186,6 +188,11 @@ def _t_window(
         everything = windows.hull([*held, *(windows.extent(column.values) for column in columns)])
         if everything.span < 1.25 * windows.hull(held).span:  # too little to gain by cutting
             held = [everything]
+    # A band that is cut looks unfinished, so it may cost some more room.
+    bands = np.concatenate([windows.hull(held), *(c.band[c.firm(layers)].ravel() for c in curves)])
+    with_bands = windows.extent(bands[np.isfinite(bands)])
+    if layers.claims_coverage and with_bands.span < 1.6 * data.span:
+        held = [with_bands]
     return windows.framed(windows.hull(held), _T_MARGIN)
 
 

@@ -18,8 +18,10 @@ from nwplot.draw.marks.lines import FADED, NOTICEABLE
 from nwplot.draw.options import Layers
 from nwplot.draw.style import Style
 from nwplot.draw.windows import Frame, Window
+from nwplot.stats.bounds import is_whole
+from nwplot.stats.fit import Fit
 
-RELATIVE = Normalize(0, 1)
+_MOST_WHOLE_VALUES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +40,26 @@ def measure(curves: Curves, t: Window, shape: tuple[int, int], layers: Layers) -
     """Differences of the cdf, so that a ridge thinner than a cell keeps its mass."""
     x = Window(curves.at[0], curves.at[-1])
     at = x.centres(shape[0])
-    mass = np.diff(curves.fit.cdf(at, t.grid(shape[1] + 1)), axis=1).clip(0)
+    mass = np.diff(_cdf(curves.fit, at, t.grid(shape[1] + 1)), axis=1).clip(0)
     support = np.interp(at, curves.at, curves.nearby)
-    opacity = _opacity(support, curves.bulk_support if layers.graded else 0)
-    if curves.fit.is_adaptive:  # it has borrowed from further off, so only its emphasis is in doubt
-        opacity = np.sqrt(opacity)
+    bulk = curves.bulk_support if layers.graded else 0
+    if curves.fit.is_adaptive:  # it borrows from further off, so it only loses some emphasis
+        opacity = np.interp(np.log(support), np.log([0.5, np.clip(bulk / 2, 1, 50)]), [0.4, 1])
+    else:
+        opacity = _opacity(support, bulk)
     density = mass * (shape[1] / t.span) if layers.textbook else _relative(mass)
     return Heat(x, density, support, opacity)
+
+
+def _cdf(fit: Fit, at: Floats, edges: Floats) -> Floats:
+    """Where t takes a few whole values, each one's share is spread evenly around it."""
+    sample = fit.sample
+    few = np.ptp(edges) < _MOST_WHOLE_VALUES and not sample.t_scale.logarithmic
+    if not (fit.is_adaptive and few and is_whole(sample.t)):
+        return fit.cdf(at, edges)
+    halves = np.arange(np.floor(edges[0]) - 0.5, edges[-1] + 1.5)
+    knots = halves.clip(*np.add(fit.bounds, [-1e-6, 1e-6]))
+    return np.array([np.interp(edges, knots, column) for column in fit.cdf(at, halves)])
 
 
 def _relative(mass: Floats) -> Floats:

@@ -11,6 +11,7 @@ from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
+from PIL import Image, ImageFilter
 
 from nwplot.arrays import Floats, Indices
 from nwplot.draw import labels, record
@@ -221,11 +222,11 @@ def draw_binned(ax: Axes, clouds: dict[Sample, Pen], frame: Frame) -> Key:
     total = counts.sum(axis=0)
     colours = np.array([to_rgb(pen.point) for pen in clouds.values()], dtype=np.float32)
     # Among groups, a cell takes on colour only as its count grows: lone ones would be confetti.
-    neutral = np.float32(to_rgb(MUTED) if len(clouds) > 1 else colours[0])
+    neutral = np.array(to_rgb(MUTED), np.float32) if len(clouds) > 1 else colours[0]
     mixed = (np.tensordot(counts, colours, axes=(0, 0)) + neutral) / (total[..., None] + 1)
     # The curves of several groups must show on their own colours.
     strength = 0.85 if len(clouds) == 1 else 0.4
-    cells = np.dstack([mixed, strength * _opacity(total, filled / total.size)])
+    cells = np.dstack([mixed, strength * _opacity(total)])
     image = cover(ax, (255 * cells + 0.5).astype(np.uint8), frame, zorder=1)
     for pen, own in zip(clouds.values(), counts, strict=True):
         summary = partial(record.coarsened, own.astype(float) / max(own.max(), 1), ax, 1.0)
@@ -266,9 +267,13 @@ def _counts(sample: Sample, frame: Frame) -> Floats:
     return counts[:-1].reshape(_BINS)
 
 
-def _opacity(counts: NDArray[Any], filled: float) -> NDArray[Any]:
+def _opacity(counts: NDArray[Any]) -> NDArray[Any]:
     """Darker with more observations, from a speck that just shows for a single one."""
     fullness = np.sqrt((counts - 1).clip(0) / max(counts.max() - 1, 12))
-    lone = float(np.interp(filled, [0.05, 0.3], [0.38, 0.16]))
+    # A speck must be dark to show on its own, and pale where specks cover the ground.
+    covered = Image.fromarray(np.uint8(255) * (counts > 0)).filter(ImageFilter.BoxBlur(12))
+    lone = np.interp(range(256), [5, 60, 230], [0.75, 0.4, 0.18]).astype(np.float32)[
+        np.asarray(covered)
+    ]
     opacity: NDArray[Any] = lone * np.minimum(counts, 1) + (1 - lone) * fullness
     return opacity

@@ -146,7 +146,7 @@ class View:
 
     projection: str | None = None
     tight_size = (4.5, 2.0)  # the inches that two panels need for legible lettering
-    side = 121  # of the grid that the estimate is drawn on
+    side = 91  # of the grid that the estimate is drawn on
     margin = 1 / 60  # around the data, which keeps the outermost markers inside the panel
 
     def __init__(self, panel: Panel, box: Box, colours: ScalarMappable, equal: bool) -> None:
@@ -273,6 +273,15 @@ class Relief(View):
     def label(self, x: str, y: str, t: str) -> None:
         self.ax.set(xlabel=x, ylabel=y, zlabel=t)
 
+    def cells(self, name: str, grid: Grid) -> None:
+        """A mesh with holes would be shreds, so its cells are marked one by one."""
+        filled = np.isfinite(grid.heights)
+        if filled.all():
+            super().cells(name, grid)
+        else:
+            i, j = np.nonzero(filled)
+            self.markers(name, np.column_stack([grid.x[i], grid.y[j], grid.heights[filled]]))
+
     def finish(self) -> None:
         """Stand the labels off from the box, now that they are folded and the ticks are chosen."""
         # How much of a tick label's width points away from each edge, and by how much the
@@ -285,7 +294,7 @@ class Relief(View):
             axis.labelpad = (points(14) + depth + lettering.height(axis.label) / 2) / stretch - 21
 
     def _scatter(self, spots: Floats, look: dict[str, Any]) -> Any:
-        if 0 < len(spots) <= _MOST_STEMS:
+        if 0 < len(spots) <= _MOST_STEMS and look["marker"] == "o":
             # A stem to the floor is what tells a near, low point from a far, high one.
             stems = np.repeat(spots, 3, axis=0)
             stems[1::3, 2], stems[2::3] = self.box.t.low, np.nan
