@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from nwplot import limits
-from nwplot.errors import NwplotError, OptionError, no_effect
+from nwplot.errors import NwplotError, OptionError, no_effect, spelled
 from nwplot.scales import Scale
 from nwplot.stats.bands.kinds import BANDS, Band
 from nwplot.stats.fit import Fit
+from nwplot.stats.groups import Groups
 
 Fits = Fit | Sequence[Fit] | Mapping[Any, Fit]
 STYLES = ("default", "classic", "book")
@@ -216,3 +217,56 @@ def curve_fits(fits: Fits, figure: str) -> list[Fit]:
             "dates, plain numbers and logarithms cannot share an axis; draw them apart"
         )
     return listed
+
+
+def shows_sigma_t(fits: Fits, facet: bool = False, difference: Any = None, **options: Any) -> bool:
+    """Whether σₜ would make any difference to `plot` with these arguments."""
+    asked = Layers(**{f.name: options.pop(f.name) for f in fields(Layers) if f.name in options})
+    facets = facets_of(curve_fits(fits, "plot"), facet, difference)
+    layers = settled(asked, Look.of(options), facets, difference is not None)
+    return layers.textbook or layers.need_sigma_t
+
+
+def facets_of(fits: list[Fit], facet: bool, difference: Sequence[str] | None) -> list[list[Fit]]:
+    """The fits of each panel."""
+    groups: dict[str | None, list[Fit]] = {}
+    for fit in fits:
+        groups.setdefault(fit.sample.group, []).append(fit)
+    if list(groups) == [None] and (facet or difference is not None):
+        raise no_effect("facet" if facet else "difference", f"without {spelled('group')}")
+    if difference is None:
+        return list(groups.values()) if facet else [fits]
+    if facet:
+        raise no_effect("facet", f"with {spelled('difference')}")
+    if isinstance(difference, str) or np.shape(difference) != (2,):
+        raise OptionError("difference", f"must name two groups, not {difference!r}")
+    if len(groups) < len(fits):
+        raise OptionError("difference", f"compares two fits; give one {spelled('sigma')}")
+    return [list(Groups({fit.sample.group: fit for fit in fits}).pair(*difference))]
+
+
+def settled(asked: Layers, look: Look, facets: list[list[Fit]], compares: bool) -> Layers:
+    """The layers that will be drawn. An option that would change nothing is refused."""
+    textbook = look.style == "book"
+    outcomes = not textbook and facets[0][0].sample.outcomes is not None
+    band = asked.band
+    if band is None:
+        if textbook:
+            band = "spread"
+        elif outcomes or compares:
+            band = "ci"
+        else:  # a band's edges would pass for two more quantiles, or for a region's
+            band = (
+                "none" if (asked.quantiles or asked.hdr) and asked.level is None else "prediction"
+            )
+    alone = all(len(members) == 1 for members in facets)
+    if not asked.density and not outcomes and (textbook or not alone):
+        where = "in the book style" if alone else "where several fits share a panel"
+        raise no_effect("density", f"{where}, as no heatmap is drawn")
+    density = asked.density and alone and not textbook and not outcomes
+    if not density:
+        look.refuse(["cmap"], "without a heatmap")
+    layers = replace(asked, band=band, density=density, textbook=textbook, outcomes=outcomes)
+    if asked.level is not None and not (layers.claims_coverage or facets[0][0].breaks.size):
+        raise no_effect("level", f"with {spelled('band', band)}")
+    return layers

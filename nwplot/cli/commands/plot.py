@@ -55,7 +55,7 @@ def plot(source: Keywords, model: Keywords, layers: Keywords, look: Keywords, to
     for fit in fits:
         _ = fit.sigma  # worked out now, while matplotlib loads
 
-    from nwplot.draw.figures.plot import shows_sigma_t
+    from nwplot.draw.options import shows_sigma_t
 
     if "density-cv" not in model.get("sigma", ()) and not shows_sigma_t(fits, **layers, **look):
         refuse("sigma_t", because="without a heatmap, --band spread, --quantiles, --hdr or --modes")

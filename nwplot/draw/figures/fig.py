@@ -22,7 +22,7 @@ from nwplot.draw.page.player import Player
 from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import line_look, points
 from nwplot.draw.windows import Window
-from nwplot.errors import NwplotError, OptionError
+from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.sample import Sample
 from nwplot.scales import Scale
 from nwplot.stats.fit import Fit
@@ -117,10 +117,10 @@ def _draw_rows(
 
 def _rows(fits: list[Fit], sigma: Sequence[float] | None) -> list[Fit]:
     if sigma is None:
-        fitted = [fit for fit in fits if fit.is_fitted] or fits
-        return [
-            fit.with_bandwidth("auto").transformed if fit.is_adaptive else fit for fit in fitted
-        ]
+        rows = [fit.with_bandwidth("auto").transformed if fit.is_adaptive else fit for fit in fits]
+        if not any(fit.is_fitted for fit in rows):
+            raise NwplotError(f"no group has the data to choose σ; give {spelled('sigma')}")
+        return [fit for fit in rows if fit.is_fitted]
     sigmas = [sigma] if np.ndim(sigma) == 0 else list(sigma)
     if len(fits) > 1 or not sigmas:
         raise NwplotError("give fig one fit and at least one sigma, or several fits and no sigma")

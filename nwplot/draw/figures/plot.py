@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from nwplot.draw import labels
 from nwplot.draw.figures.scene import Scene, compose
 from nwplot.draw.marks.contrasts import draw_difference, jump_statements
-from nwplot.draw.options import Fits, Layers, Look, curve_fits
+from nwplot.draw.options import Fits, Layers, Look, curve_fits, facets_of, settled
 from nwplot.draw.page.figure import Panel, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange, settle_in
 from nwplot.draw.style import SETTINGS_LOCK, SMALL, distinct_pens, small_type
-from nwplot.errors import OptionError, no_effect, spelled
+from nwplot.errors import OptionError
 from nwplot.stats.fit import Fit
-from nwplot.stats.groups import Groups
 
 _FEW_FACETS = 9
 _HEATMAP_SHAPE = (480, 300)
@@ -57,9 +55,9 @@ def plot(
     'height'
     """
     options = Look.of(look)
-    facets = _facets(curve_fits(fits, "plot"), facet, difference)
+    facets = facets_of(curve_fits(fits, "plot"), facet, difference)
     asked = Layers(band, level, quantiles, hdr, modes, mean, density, points)
-    layers = _settled(asked, options, facets, difference is not None)
+    layers = settled(asked, options, facets, difference is not None)
     if ax is not None:
         options.refuse(["size", "dpi"], "on an Axes of your own")
         if facet:
@@ -86,59 +84,6 @@ def plot(
             _fill_difference(scene, panels[1], facets[0], replace(options, tlabel=None))
         arrange(sheet, panels, columns, scene.keys, options)
     return sheet
-
-
-def shows_sigma_t(fits: Fits, facet: bool = False, difference: Any = None, **options: Any) -> bool:
-    """Whether σₜ would make any difference to `plot` with these arguments."""
-    asked = Layers(**{f.name: options.pop(f.name) for f in fields(Layers) if f.name in options})
-    facets = _facets(curve_fits(fits, "plot"), facet, difference)
-    layers = _settled(asked, Look.of(options), facets, difference is not None)
-    return layers.textbook or layers.need_sigma_t
-
-
-def _facets(fits: list[Fit], facet: bool, difference: Sequence[str] | None) -> list[list[Fit]]:
-    """The fits of each panel."""
-    groups: dict[str | None, list[Fit]] = {}
-    for fit in fits:
-        groups.setdefault(fit.sample.group, []).append(fit)
-    if list(groups) == [None] and (facet or difference is not None):
-        raise no_effect("facet" if facet else "difference", f"without {spelled('group')}")
-    if difference is None:
-        return list(groups.values()) if facet else [fits]
-    if facet:
-        raise no_effect("facet", f"with {spelled('difference')}")
-    if isinstance(difference, str) or np.shape(difference) != (2,):
-        raise OptionError("difference", f"must name two groups, not {difference!r}")
-    if len(groups) < len(fits):
-        raise OptionError("difference", f"compares two fits; give one {spelled('sigma')}")
-    return [list(Groups({fit.sample.group: fit for fit in fits}).pair(*difference))]
-
-
-def _settled(asked: Layers, look: Look, facets: list[list[Fit]], compares: bool) -> Layers:
-    """The layers that will be drawn. An option that would change nothing is refused."""
-    textbook = look.style == "book"
-    outcomes = not textbook and facets[0][0].sample.outcomes is not None
-    band = asked.band
-    if band is None:
-        if textbook:
-            band = "spread"
-        elif outcomes or compares:
-            band = "ci"
-        else:  # a band's edges would pass for two more quantiles, or for a region's
-            band = (
-                "none" if (asked.quantiles or asked.hdr) and asked.level is None else "prediction"
-            )
-    alone = all(len(members) == 1 for members in facets)
-    if not asked.density and not outcomes and (textbook or not alone):
-        where = "in the book style" if alone else "where several fits share a panel"
-        raise no_effect("density", f"{where}, as no heatmap is drawn")
-    density = asked.density and alone and not textbook and not outcomes
-    if not density:
-        look.refuse(["cmap"], "without a heatmap")
-    layers = replace(asked, band=band, density=density, textbook=textbook, outcomes=outcomes)
-    if asked.level is not None and not (layers.claims_coverage or facets[0][0].breaks.size):
-        raise no_effect("level", f"with {spelled('band', band)}")
-    return layers
 
 
 def _natural_size(count: int, columns: int, rows: int) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """A figure of our own: its panels and colour bars, and its bytes as a file."""
 
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -139,7 +140,7 @@ def render(figure: Figure, format: Format, metadata: Mapping[str, str] | None = 
     file = BytesIO()
     options: dict[str, Any] = {"metadata": dict.fromkeys(_LEFT_OUT[format]) | dict(metadata or {})}
     if format == "png":
-        options["pil_kwargs"] = {"compress_level": 3}  # half the time, for a fifth more bytes
+        options["pil_kwargs"] = {"compress_type": zlib.Z_RLE}  # far faster, and little larger
     with themed():
         figure.savefig(file, format=format, **options)
     return file.getvalue()
