@@ -53,4 +53,4 @@ class PredictionBand:
 
     @cached_property
     def _distribution(self) -> AdaptiveDistribution:
-        return AdaptiveDistribution(self, self.bounds, may_move=False)
+        return AdaptiveDistribution(self, self.bounds)

@@ -1,6 +1,6 @@
-"""The part of p(t|x) that has a density: all but the mass that sits on a bound."""
+"""The part of p(t|x) that has a density: all but the heaps on single values."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from nwplot.stats.bounds import Bounds
 from nwplot.stats.distribution.knots import Knots
 from nwplot.stats.distribution.link import Link, choose_link
 from nwplot.stats.distribution.location_scale import FitCurve, Fitter, Function
-from nwplot.stats.distribution.residual_rows import ResidualRows
+from nwplot.stats.distribution.residual_rows import ResidualRows, typical_size
 from nwplot.stats.distribution.shape import ROWS_PER_KNOT, Shape
 from nwplot.stats.sums.cloud import Columns
 
@@ -37,24 +37,23 @@ class Body:
         bounds: Bounds,
         fit_curve: FitCurve,
         sigma_t: float | None,
-        may_move: bool,
         widening: float,
     ) -> "Body":
-        """`mean` is that of these rows, if known. It is the centre unless that `may_move`."""
+        """`mean` is that of these rows, if known. It is the centre unless another is steadier."""
         cloud, residuals, link = rows.cloud, rows.residuals, Link()
         fitter = Fitter(rows, Knots(cloud, _ROWS_PER_STRETCH).nearest(cloud.x), fit_curve)
-        if may_move and sigma_t is None:
+        if sigma_t is None:
             link = choose_link(rows, fitter.stretch, bounds)
         g = link.forward(cloud.t)
         if mean is None or not link.is_identity:
             mean, residuals = fitter.centre(g, robust=False)
-        if may_move and fitter.has_long_tails(residuals):
+        if fitter.has_long_tails(residuals):
             mean, residuals = fitter.centre(g, robust=True)
 
         residuals = residuals * widening
         rounding = rows.rounding * link.slope(cloud.t)
         # The last term gives data with no noise a width that floats can still resolve.
-        least = 1e-9 * np.ptp(g) + 1e-13 * np.abs(g).max() or 1e-9
+        least = 1e-9 * typical_size(g - np.median(g), None) + 1e-12 * typical_size(g, None)
         scale, unseen = fitter.scale(np.sqrt(residuals**2 + rounding**2 / 12 + least**2))
         knots, widths = Knots(cloud, ROWS_PER_KNOT), None
         if sigma_t is not None:
@@ -62,7 +61,10 @@ class Body:
             # Measured in a scale that includes σₜ, the kernel is never wider than 1.
             scale, unseen = _including(sigma_t, scale), np.hypot(unseen, sigma_t)
             widths = sigma_t / scale(knots.points)[:, None]
-        shape = Shape.fit(replace(cloud, t=residuals / unseen), knots, rounding / unseen, widths)
+        # A rounded value stands for a stretch of t, in quarters because a link bends it.
+        shares = np.linspace(-0.5, 0.5, 5 if rows.rounding else 2)[:, None]
+        offsets = link.forward(bounds.clip(cloud.t + shares * rows.rounding)) - g
+        shape = Shape.fit(cloud, knots, (residuals + offsets) / unseen, widths)
         reach = _REACH * np.ptp(cloud.t) + 10 * (sigma_t or least)
         limits = bounds.clip(np.array([cloud.t.min() - reach, cloud.t.max() + reach]))
         return cls(link, mean, scale, shape, Bounds(*limits), rows.rounding)

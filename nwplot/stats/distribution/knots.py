@@ -10,7 +10,7 @@ from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.sums.domain import Domain
 
 _MOST_KNOTS = 220
-_MOST_PER_AXIS = 96
+_MOST_PER_AXIS = 64
 _ACROSS_A_BREAK = 1e4  # a distance that no kernel bridges
 
 

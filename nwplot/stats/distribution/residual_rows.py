@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nwplot.arrays import Floats, Indices, Mask
-from nwplot.stats.adaptive.stretch import LeftOut
+from nwplot.stats.adaptive.stretch import LeftOut, is_sampled
 from nwplot.stats.bounds import Bounds
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.pooling import pooled
 from nwplot.stats.sums.cloud import Cloud, Columns, differ
+from nwplot.stats.thinning import chosen_rows, single_rows
 
+_FEWEST_ON_A_BOUND = 3
 _MOST_ROWS = 30_000
-_CELLS = (256, 4096)
+_SAMPLE = 1200  # with three or more predictors, the most rows of which a curve gives residuals
+_CELLS = (256, 2048)
 _CELLS_PER_FREEDOM = 8
 _BINS_PER_E = 16  # for each factor of e in a residual, or in the distance to a bound
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -23,20 +26,27 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class ResidualRows:
     cloud: Cloud
     residuals: Floats  # t less the mean fitted without that row
-    freedom: float  # the mean's degrees of freedom
+    leverage: float  # a row's usual share in the mean at its own x
     rounding: float  # the step to which t is rounded, or 0
+    heaps: Floats  # the values of t that have a mass of their own, in rising order
     # In a summary, the cloud's x is that of a whole cell and this is the mean x of a point's rows.
     own_x: Columns | None = None
 
     @classmethod
     def of(cls, left_out: LeftOut, bounds: Bounds) -> "ResidualRows":
-        cloud, residuals, leverage, _ = left_out
+        cloud, residuals = left_out.rows, left_out.residuals
+        leverage = float(np.average(left_out.leverage, weights=cloud.weights))
+        if is_sampled(cloud):
+            some = chosen_rows(cloud, _SAMPLE)
+            cloud, residuals = single_rows(cloud, some), residuals[some]
+        values, repeats = _distinct(cloud)
         # Exact data at a few values of x have ties too, but no scatter that rounding could hide.
         scatter = math.sqrt(np.average(residuals**2, weights=cloud.weights))
-        freedom = float(np.average(leverage, weights=cloud.counts) * cloud.size)
-        rows = cls(cloud, residuals, freedom, min(_rounding(cloud), 4 * scatter))
+        heaps = _heaps(values, repeats, bounds)
+        rounding = min(_rounding(values, repeats[~np.isin(values, heaps)]), 4 * scatter)
+        rows = cls(cloud, residuals, leverage, rounding, heaps)
         if cloud.size > _MOST_ROWS:
-            rows = rows._summary(_cells(cloud, freedom), bounds)
+            rows = rows._summary(_cells(cloud, leverage * cloud.size), bounds)
         if cloud.domain.breaks:
             # That is the order in which a curve through these rows gives them back.
             rows = rows.only(np.argsort(cloud.side(rows.cloud.x[0]), kind="stable"))
@@ -62,7 +72,7 @@ class ResidualRows:
         return replace(self, cloud=cloud, residuals=residuals / points.weight, own_x=points.cloud.x)
 
     def _bins(self, cells: Indices, bounds: Bounds) -> Indices:
-        """Narrow near the mean and near a bound. Rows on a bound have a bin to themselves."""
+        """Narrow near the mean and near a bound. Each heap has a bin to itself."""
         t, unit = self.cloud.t, typical_size(self.residuals, self.cloud.counts) / 8
         place = np.arcsinh(self.residuals / unit)
         for bound, sign in zip(bounds, (1, -1), strict=True):
@@ -70,17 +80,22 @@ class ResidualRows:
                 place += sign * np.log(np.abs(t - bound) / unit + 1e-3) / 2
         # Each cell's bins are staggered, or together they would make a comb.
         stagger = np.arange(cells.max() + 1) * _GOLDEN % 1
-        bins = np.rint(place * _BINS_PER_E + stagger[cells]).astype(np.intp)
-        bins -= bins.min() - 2
-        bins[t == bounds.low], bins[t == bounds.high] = 0, 1
+        # Where cells are many, they make up for coarser bins.
+        per_e = _BINS_PER_E / math.sqrt(max(len(stagger) / _CELLS[0], 1))
+        bins = np.rint(place * per_e + stagger[cells]).astype(np.intp)
+        bins -= bins.min() - len(self.heaps)
+        for number, heap in enumerate(self.heaps):
+            bins[t == heap] = number
         return bins
 
 
 def typical_size(values: Floats, weights: Floats | None) -> float:
-    """The geometric mean of |values|, which a few wild ones or zeros hardly move."""
-    sizes = np.abs(values)
-    floor = 1e-12 * sizes.max() or 1e-100
-    return float(np.exp(np.average(np.log(sizes + floor), weights=weights)))
+    """The geometric mean of |values| other than 0, which a few wild ones hardly move."""
+    if not values.any():
+        return 1e-100
+    if not values.all():
+        values, weights = values[values != 0], None if weights is None else weights[values != 0]
+    return float(np.exp(np.average(np.log(np.abs(values)), weights=weights)))
 
 
 def _cells(cloud: Cloud, freedom: float) -> Merged:
@@ -92,8 +107,27 @@ def _cells(cloud: Cloud, freedom: float) -> Merged:
     return Merged.of_labels(cloud, cells.label * len(cloud.sides) + cloud.side(cloud.x[0]))
 
 
-def _rounding(cloud: Cloud) -> float:
-    """The usual gap between neighbouring values of t, if many rows are tied."""
-    t = np.sort(cloud.t)
-    gaps = np.diff(t)[differ(t[1:], t[:-1])]
-    return float(np.quantile(gaps, 0.25)) if 0 < len(gaps) < 0.8 * cloud.size else 0.0
+def _distinct(cloud: Cloud) -> tuple[Floats, Floats]:
+    """The values of t, and the rows at each."""
+    if cloud.counts is None:
+        values, repeats = np.unique(cloud.t, return_counts=True)
+        return values, repeats.astype(float)
+    values, place = np.unique(cloud.t, return_inverse=True)
+    return values, np.bincount(place, cloud.counts).astype(float)
+
+
+def _rounding(values: Floats, repeats: Floats) -> float:
+    """The usual gap between neighbouring values of t, if many rows off the heaps are tied."""
+    if len(repeats) > 0.8 * repeats.sum():
+        return 0.0
+    gaps = np.diff(values)[differ(values[1:], values[:-1])]
+    return float(np.quantile(gaps, 0.25)) if len(gaps) else 0.0
+
+
+def _heaps(values: Floats, repeats: Floats, bounds: Bounds) -> Floats:
+    """Bounds that hold several rows, a value far commoner than any other, and a last one left."""
+    is_heap = np.isin(values, bounds) & (repeats >= _FEWEST_ON_A_BOUND)
+    is_common = repeats > repeats.max() / 5
+    if is_common.sum() == 1 and repeats.max() >= max(repeats.sum() / 4, 10):
+        is_heap |= is_common
+    return values if (~is_heap).sum() < 2 or np.isin(values, bounds).all() else values[is_heap]

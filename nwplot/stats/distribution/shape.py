@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.borrowing import Borrowing
 from nwplot.stats.distribution.knots import Knots
 from nwplot.stats.distribution.mixture import gaussian
@@ -16,7 +16,7 @@ ROWS_PER_KNOT = 8
 _KNEE = 3.0
 _STEP = 0.02
 _FARTHEST = 20.0  # z = 1,200
-_MARGIN = 4.0
+_MARGIN = 3.5
 
 _NORMAL_ROWS = 3.0  # imaginary ones, which steady a small sample
 _WIDTH_ALONG_Y = 1.25  # for one row
@@ -47,22 +47,26 @@ class Shape:
     widths: Floats  # (knots, 1), of the kernel along y
 
     @classmethod
-    def fit(cls, z: Cloud, knots: Knots, rounding: Floats, widths: Floats | None) -> "Shape":
-        """Each z stands for z ± `rounding`/2. Given `widths` are used as they are."""
-        nodes, histograms = _histograms(z, knots, rounding)
-        row_weights = 1 if z.row_weights is None else z.row_weights
-        squares = np.bincount(knots.nearest(z.x), z.point_weights * row_weights, len(knots))
+    def fit(cls, cloud: Cloud, knots: Knots, edges: Floats, widths: Floats | None) -> "Shape":
+        """Each point's weight is shared equally by the stretches of z between its `edges`.
+
+        `edges` is (stretches + 1, points). Given `widths` are used as they are.
+        """
+        nearest = knots.nearest(cloud.x)
+        nodes, histograms = _histograms(edges, cloud.point_weights, nearest, len(knots))
+        row_weights = 1 if cloud.row_weights is None else cloud.row_weights
+        squares = np.bincount(nearest, cloud.point_weights * row_weights, len(knots))
         local, rows = Borrowing(histograms, squares, knots).local_histograms()
         if widths is None:
             normal = gaussian(stretched(nodes)) * stretch(nodes) * _STEP
             local += (normal - local) * _NORMAL_ROWS / (rows + _NORMAL_ROWS)
-            finest = _FINEST * np.average(rounding, weights=z.weights)
+            finest = _FINEST * np.average(edges[-1] - edges[0], weights=cloud.weights)
             widths = np.maximum(_WIDTH_ALONG_Y * rows ** (-1 / 7), finest)
             masses = _locally_normal(local, widths, rows)
             for finer in _REFINEMENTS:
                 masses = _refined(masses, local, np.maximum(widths * finer, finest), rows)
         else:
-            masses = _blurred(local, widths)
+            masses = _Kernels(widths, len(nodes))(local)
         masses[:, [0, -1]] = 0
         return cls(knots, nodes, masses / masses.sum(axis=1, keepdims=True), widths)
 
@@ -71,33 +75,45 @@ class Shape:
         return Table(self.nodes, _STEP, masses, masses.cumsum(axis=1) - masses / 2, masses)
 
 
-def _histograms(z: Cloud, knots: Knots, rounding: Floats) -> tuple[Floats, Floats]:
+def _histograms(
+    edges: Floats, weights: Floats, nearest: Indices, knots: int
+) -> tuple[Floats, Floats]:
     """Nodes of y, and at each the weight of the rows nearest to each knot."""
-    low, high = (np.clip(squeezed(z.t + s * rounding), -_FARTHEST, _FARTHEST) for s in (-0.5, 0.5))
+    y = squeezed(edges).clip(-_FARTHEST, _FARTHEST)
+    first = np.floor(min(y.min(), 0) - _MARGIN) / _STEP
+    count = round(np.ceil(max(y.max(), 0) + _MARGIN) / _STEP - first) + 1
     # Spread over one step, a value is shared between two nodes as by linear interpolation.
-    middle, half = (low + high) / (2 * _STEP), np.maximum((high - low) / (2 * _STEP), 0.5)
-    first = np.floor(min(low.min(), 0) - _MARGIN) / _STEP
-    count = round(np.ceil(max(high.max(), 0) + _MARGIN) / _STEP - first) + 1
-    row = knots.nearest(z.x) * count
-    # The histogram steps up where a row's stretch begins, and down where it ends.
-    changes = np.zeros(len(knots) * count)
+    middle, length = (y[1:] + y[:-1]) / (2 * _STEP), np.maximum(np.diff(y, axis=0) / _STEP, 1)
+    # The histogram steps up where a stretch begins, and down where it ends.
+    changes = np.zeros(knots * count)
     for side in (-1, 1):
-        node, part = np.divmod(middle + side * half - first + 0.5, 1)
-        change = -side * z.point_weights / (2 * half)
-        changes += np.bincount(row + node.astype(np.intp), change * (1 - part), len(changes))
-        changes += np.bincount(row + node.astype(np.intp) + 1, change * part, len(changes))
+        node, part = np.divmod(middle + side * length / 2 - first + 0.5, 1)
+        place = (nearest * count + node.astype(np.intp)).ravel()
+        change = -side * weights / (length * len(length))
+        changes += np.bincount(place, (change * (1 - part)).ravel(), len(changes))
+        changes += np.bincount(place + 1, (change * part).ravel(), len(changes))
     histograms = changes.reshape(-1, count).cumsum(axis=1)
     return (first + np.arange(count)) * _STEP, np.maximum(histograms, 0)
 
 
-def _blurred(masses: Floats, widths: Floats, derivative: int = 0) -> Floats:
-    """Each row under a Gaussian K of its own width, or a derivative of that, per width."""
-    count = masses.shape[1]
-    length = 128 * (count // 128 + 2)
-    frequency = 2 * np.pi * np.fft.rfftfreq(length, _STEP) * np.maximum(widths, 2 * _STEP)
-    response = gaussian(frequency) * np.sqrt(2 * np.pi) * (1j * frequency) ** derivative
-    blurred = np.fft.irfft(np.fft.rfft(masses, length) * response, length)[:, :count]
-    return blurred if derivative else np.maximum(blurred, 0) + _TRACE
+class _Kernels:
+    """A Gaussian K along y for each knot."""
+
+    def __init__(self, widths: Floats, nodes: int) -> None:
+        self._nodes, self._length = nodes, 64 * (nodes // 64 + 2)
+        frequency = 2 * np.pi * np.fft.rfftfreq(self._length, _STEP)
+        self._turns = frequency * np.maximum(widths, 2 * _STEP)
+        self._response = np.exp(-np.minimum(self._turns**2 / 2, 100))
+
+    def __call__(self, masses: Floats) -> Floats:
+        return np.maximum(self.derivative(masses, 0), 0) + _TRACE
+
+    def derivative(self, masses: Floats, order: int) -> Floats:
+        """Of K * masses, per width."""
+        spectrum = np.fft.rfft(masses, self._length) * self._response
+        if order:
+            spectrum *= 1j**order * self._turns**order
+        return np.fft.irfft(spectrum, self._length)[:, : self._nodes]
 
 
 def _rows_in_reach(masses: Floats, widths: Floats, rows: Floats) -> Floats:
@@ -111,7 +127,8 @@ def _locally_normal(local: Floats, widths: Floats, rows: Floats) -> Floats:
     f = (K h / √v) exp(−d² / 2v), where d and v are the mean offset and the variance of the mass
     under the kernel, in widths.
     """
-    plain, slope, bend = (_blurred(local, widths, derivative) for derivative in range(3))
+    blur = _Kernels(widths, local.shape[1])
+    plain, slope, bend = blur(local), blur.derivative(local, 1), blur.derivative(local, 2)
     offset = slope / plain
     variance = np.maximum(1 + bend / plain - offset**2, 0)
     # Two imaginary rows as wide as the kernel keep a lone row from becoming a spike.
@@ -122,9 +139,14 @@ def _locally_normal(local: Floats, widths: Floats, rows: Floats) -> Floats:
 
 def _refined(masses: Floats, local: Floats, widths: Floats, rows: Floats) -> Floats:
     """Correct the masses f by the factor K h / K f, wherever that is more than chance."""
-    seen, expected = _blurred(local, widths), _blurred(masses, widths)
+    blur = _Kernels(widths, local.shape[1])
+    seen, expected = blur(local), blur(masses)
     # Anscombe's 2√(count + ⅜) has a standard error of 1.
     roots = 2 * np.sqrt(_rows_in_reach(np.array([seen, expected]), widths, rows) + 3 / 8)
     trust = np.clip(np.abs(roots[0] - roots[1]) - _EVIDENCE, 0, 1)
-    corrected = masses * (1 + trust * (seen / expected - 1))
-    return masses * _blurred(corrected, widths / 2) / _blurred(masses, widths / 2)
+    some, refined = trust.any(axis=1), masses.copy()
+    if some.any():
+        # The factor is itself blurred, or its noise would show as ripples.
+        blur, factor = _Kernels(widths[some] / 2, local.shape[1]), 1 + trust * (seen / expected - 1)
+        refined[some] *= blur((masses * factor)[some]) / blur(masses[some])
+    return refined

@@ -1,16 +1,16 @@
 """The adaptive p(t|x) at some points, and what is read from it."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats
-from nwplot.stats.bounds import Bounds
+from nwplot.arrays import Floats, Mask
 from nwplot.stats.distribution.body import Body
 from nwplot.stats.distribution.shape import squeezed, stretch, stretched
 from nwplot.stats.distribution.table import LOWEST_MODE, NO_HEIGHT, Table, height_holding
+
+_SHALLOWEST_DIP = 0.9  # between two modes, as a share of the lower
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +21,11 @@ class Slices:
     shape: Table  # of y = squeezed(z), before the body is cut off at its limits
     centre: Floats  # (M, 1)
     scale: Floats  # (M, 1)
-    bounds: Bounds
-    on_bounds: Floats  # (M, 2): the mass on each
+    heaps: Floats  # the values of t that have a mass of their own, in rising order
+    on_heaps: Floats  # (M, heaps): those masses
 
     def cdf(self, t: Floats) -> Floats:
-        low, high = self.on_bounds.T[:, :, None]
-        below = low * (t >= self.bounds.low) + high * (t >= self.bounds.high)
+        below = self.on_heaps @ (self.heaps[:, None] <= t)
         return np.minimum(below + self._body_below(self.shape.cdf(self._to_y(t))), 1)
 
     def density(self, t: Floats) -> Floats:
@@ -34,15 +33,21 @@ class Slices:
         return self.shape.density(y) * self._rate(t, y) * inside * self._gain
 
     def quantile(self, q: Floats) -> Floats:
-        (low, high), (under, inside) = self.on_bounds.T[:, :, None], self._cut
-        level = np.clip(q - low, 0, self._share) / np.maximum(self._share, NO_HEIGHT)
-        t = self._to_t(self.shape.quantile(under + level * inside))
-        return np.where(q <= low, self.bounds.low, np.where(q > 1 - high, self.bounds.high, t))
+        # Each heap takes a stretch of the levels, and moves the body's levels above it along.
+        masses, (under, inside) = self.on_heaps, self._cut
+        starts = self._body_below(self.shape.cdf(self._to_y(self.heaps)))
+        starts += masses.cumsum(axis=1) - masses
+        into = q - starts[:, :, None]
+        level = (q - into.clip(0, masses[:, :, None]).sum(axis=1)).clip(0, self._share)
+        t = self._to_t(self.shape.quantile(under + level / (self._share + NO_HEIGHT) * inside))
+        for number, heap in enumerate(self.heaps):
+            t[(into[:, number] > 0) & (into[:, number] <= masses[:, number, None] + 1e-12)] = heap
+        return t
 
     def sd(self) -> Floats:
-        nodes = self.shape.nodes
-        t = np.hstack([self._to_t((nodes[1:] + nodes[:-1]) / 2), self._bound_places])
-        masses = np.hstack([np.diff(self._table.below), self.on_bounds])
+        middles = self._to_t((self.shape.nodes[1:] + self.shape.nodes[:-1]) / 2)
+        t = np.hstack([middles, np.broadcast_to(self.heaps, self.on_heaps.shape)])
+        masses = np.hstack([np.diff(self._table.below), self.on_heaps])
         t -= (masses * t).sum(axis=1, keepdims=True)
         return np.asarray(np.sqrt((masses * t**2).sum(axis=1, keepdims=True)))
 
@@ -50,64 +55,71 @@ class Slices:
         """Exact, by the midpoint rule: in y, the density is linear between nodes."""
         edges = np.clip(self.shape.nodes, *self._ends.T[:, :, None])
         masses = self.shape.density((edges[:, 1:] + edges[:, :-1]) / 2) * np.diff(edges)
-        return np.hstack([masses * self._gain, self.on_bounds]).sum(axis=1, keepdims=True)
+        return np.hstack([masses * self._gain, self.on_heaps]).sum(axis=1, keepdims=True)
 
     def hdr(self, level: float) -> list[Floats]:
-        def bounds_above(log_height: Floats) -> Floats:
-            return self.on_bounds * (self._bound_heights > np.exp(log_height)[:, None])
+        def are_above(log_height: Floats) -> Mask:
+            return np.asarray(self._heap_heights > np.exp(log_height)[:, None])
 
-        log_height = height_holding(
-            level,
-            np.maximum(self._table.heights.max(axis=1), self._bound_heights.max(axis=1)),
-            lambda height: self._table.mass_above(height) + bounds_above(height).sum(axis=1),
-        )
-        regions = zip(self._table.region_above(log_height), bounds_above(log_height), strict=True)
+        def mass_above(log_height: Floats) -> Floats:
+            on_heaps = (self.on_heaps * are_above(log_height)).sum(axis=1)
+            return np.asarray(self._table.mass_above(log_height) + on_heaps)
+
+        log_height = height_holding(level, self._top, mass_above)
+        regions = zip(self._table.region_above(log_height), are_above(log_height), strict=True)
         return [
-            self._with_bounds(self._to_t(y, row), *masses)
-            for row, (y, masses) in enumerate(regions)
+            self._joined(self._to_t(y, row), self.heaps[inside])
+            for row, (y, inside) in enumerate(regions)
         ]
 
     def modes(self) -> list[Floats]:
-        """A bound is a mode if it is higher than the body beside it, where it hides any peak."""
-        heights, places = self._bound_heights, np.array(self.bounds)
-        top = np.maximum(self._table.heights.max(axis=1), heights.max(axis=1))
-        beside = self.density(self._bound_places[0] + np.array([1, -1]) * self._bound_width)
-        are_modes = (heights >= LOWEST_MODE * top[:, None]) & (heights > beside)
+        """A heap is a mode if it is higher than the body beside it, where it hides any peak."""
+        width, heights = self._heap_width, self._heap_heights
+        beside = np.maximum(self.density(self.heaps - width), self.density(self.heaps + width))
+        are_modes = (heights >= LOWEST_MODE * self._top[:, None]) & (heights > beside)
         found = []
-        for row, y in enumerate(self._table.modes(top)):
-            peaks, ends = self._to_t(y, row), places[are_modes[row]]
-            clear = (np.abs(peaks[:, None] - ends) > 1.5 * self._bound_width).all(axis=1)
-            found.append(np.sort(np.r_[peaks[clear], ends]))
+        for row, y in enumerate(self._table.modes(self._top)):
+            peaks, heaps = self._to_t(self._distinct(y, row), row), self.heaps[are_modes[row]]
+            clear = (np.abs(peaks[:, None] - heaps) > 1.5 * width).all(axis=1)
+            found.append(np.sort(np.r_[peaks[clear], heaps]))
         return found
 
-    def _with_bounds(self, region: Floats, on_low: float, on_high: float) -> Floats:
-        """Add bounds that hold mass to a region, joining them to an interval right beside them."""
-        low, high = self.bounds
-        if on_low and len(region) and region[0, 0] < low + self._bound_width:
-            region[0, 0] = low
-        elif on_low:
-            region = np.vstack([[low, low], region])
-        if on_high and len(region) and region[-1, 1] > max(high - self._bound_width, low):
-            region[-1, 1] = high
-        elif on_high:
-            region = np.vstack([region, [high, high]])
+    def _distinct(self, peaks: Floats, row: int) -> Floats:
+        """Those that a clear dip parts from every higher one."""
+        if len(peaks) < 2:
+            return peaks
+        heights = self._table.heights[row]
+        nodes = np.rint((peaks - self.shape.nodes[0]) / self.shape.step).astype(int)
+
+        def is_distinct(node: int) -> bool:
+            higher = nodes[heights[nodes] > heights[node]]
+            dips = (heights[min(node, other) : max(node, other) + 1].min() for other in higher)
+            return all(dip < _SHALLOWEST_DIP * heights[node] for dip in dips)
+
+        return peaks[[is_distinct(node) for node in nodes]]
+
+    def _joined(self, region: Floats, heaps: Floats) -> Floats:
+        """A region with some heaps, each joined to any interval right beside it."""
+        for heap in heaps:
+            before = region[:, 1] < heap - 0.99 * self._heap_width
+            after = region[:, 0] > heap + 0.99 * self._heap_width
+            ends = np.append(region[~before & ~after], heap)
+            region = np.vstack([region[before], [ends.min(), ends.max()], region[after]])
         return region
 
     @property
-    def _bound_width(self) -> float:
-        """For regions and modes, a mass on a bound counts as a peak this wide."""
-        width = self.body.rounding or math.sqrt(2 * math.pi) * self.body.sigma_t
-        return min(width, (self.bounds.high - self.bounds.low) / 2)
+    def _heap_width(self) -> float:
+        """For regions and modes, a heap counts as a peak this wide."""
+        width = max(self.body.rounding, self.body.sigma_t / 2)
+        return float(np.diff(self.heaps).min(initial=width))
 
-    @property
-    def _bound_heights(self) -> Floats:
-        return self.on_bounds / self._bound_width
+    @cached_property
+    def _heap_heights(self) -> Floats:
+        return self.on_heaps / self._heap_width
 
-    @property
-    def _bound_places(self) -> Floats:
-        """(M, 2), with a finite stand-in for a missing bound."""
-        places = np.where(np.isfinite(self.bounds), self.bounds, self.body.limits)
-        return np.broadcast_to(places, self.on_bounds.shape)
+    @cached_property
+    def _top(self) -> Floats:
+        return np.asarray(np.hstack([self._table.heights, self._heap_heights]).max(axis=1))
 
     def _to_y(self, t: Floats) -> Floats:
         g = self.body.link.forward(self.body.limits.clip(t))
@@ -134,7 +146,7 @@ class Slices:
     @cached_property
     def _share(self) -> Floats:
         """The body's mass."""
-        return np.maximum(1 - self.on_bounds.sum(axis=1, keepdims=True), 0)
+        return np.maximum(1 - self.on_heaps.sum(axis=1, keepdims=True), 0)
 
     @property
     def _gain(self) -> Floats:

@@ -118,7 +118,7 @@ class Table:
             tall & (middle > self.heights[:, :-2]) & (middle >= self.heights[:, 2:])
         )
         before, here, after = self.heights[row, node + np.arange(3)[:, None]]
-        rise, fall = np.log1p((here - before) / before), np.log1p((here - after) / after)
+        rise, fall = -np.log1p((np.maximum([before, after], 1e-9 * here) - here) / here)
         shift = (rise - fall) / (2 * (rise + fall))
         return self._by_row(row, self.nodes[node + 1] + shift * self.step)
 
