@@ -13,6 +13,7 @@ from command_line import finish, spawn, start
 
 resource = pytest.importorskip("resource", reason="these tests need POSIX")
 LONG = "fit --sigma 0.1 --sigma-t 0.1 --grid 10000000"
+BUILT_IN = "nwplot: using the built-in data; name a file, or - for standard input\n"
 
 
 def names(folder):
@@ -45,7 +46,7 @@ def test_closed_pipe_ends_quietly():
     assert process.stdout.readline().startswith(b"x,sigma")
     process.stdout.close()
     result = finish(process)
-    assert (result.status, result.err) == (141, "")
+    assert (result.status, result.err) == (141, BUILT_IN)
 
 
 def test_notes_stay_out_of_the_output_when_stderr_is_closed(folder):
@@ -91,7 +92,7 @@ def test_a_stop_in_mid_table_keeps_the_earlier_file(stop, folder):
         time.sleep(0.01)
     process.send_signal(stop)
     result = finish(process)
-    assert (result.status, result.err) == (-stop, "")
+    assert (result.status, result.err) == (-stop, BUILT_IN)
     assert (folder / "out.csv").read_text() == "earlier"
     assert names(folder) == ["data", "out.csv"]
 

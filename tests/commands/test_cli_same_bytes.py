@@ -42,7 +42,8 @@ ELSEWHERE = {
     [
         "plot {data}/co2.csv --sigma 90d --sigma-t 1 --title 気温 -o out.pdf",
         "fig --sigma 0.1 -o out.svg",
-        "surface --view contour -o out.png",
+        "surface {data}/grid.csv --view contour -o out.png",
+        "plot {data}/engel.csv -o out.png",
     ],
 )
 def test_same_bytes_in_any_surroundings(line, folder):

@@ -100,7 +100,7 @@ def test_chunks_change_nothing(line, cli, monkeypatch):
 
 
 def test_notes_go_to_stderr_unless_quiet(cli):
-    loud, quiet = (cli(f"fit data/co2.csv --grid 2 {flag}") for flag in ("", "-q"))
+    loud, quiet = (cli(f"fit data/co2.csv --sigma auto --grid 2 {flag}") for flag in ("", "-q"))
     assert "auto" in loud.err
     assert "59" in loud.err  # rows with no reading
     assert (quiet.out, quiet.err) == (loud.out, "")

@@ -100,10 +100,10 @@ def _fits(
     results: Sequence[Fit | Groups], places: Places, extras: Extras, like: Sample
 ) -> list[_Curve]:
     fits = [fit for fit in flat(results) if fit.is_fitted]
-    for fit in fits:
-        _ = fit.sigma_t  # a rule that cannot work fails before any row is out
     groups = {fit.sample: Domain(partial(getattr, fit, "x"), fit.grid) for fit in fits}
     points = dict(zip(groups, places.points(list(groups.values()), like), strict=True))
+    for fit in fits:
+        _ = fit.sigma_t  # a rule that cannot work fails before any row is out
     return [_Curve(f.sample.group, points[f.sample], partial(_columns, f, extras)) for f in fits]
 
 
