@@ -180,3 +180,22 @@ def test_the_slope_fades_where_x_hardly_varies(share, degree):
     half_gap = np.sqrt(share * 1e-3)
     fit = nwplot.fit([-half_gap, half_gap, 100], [-half_gap, half_gap, 0], 1.0, degree=degree)
     assert fit.slope(0) == pytest.approx([3 * share**2 - 2 * share**3 if share < 1 else 1])
+
+
+def test_a_quiet_stretch_far_from_the_usual_t_keeps_its_sd():
+    x = np.linspace(0, 1, 20_000)
+    t = np.where(x < 0.7, 0, 1e4) + np.random.default_rng(0).normal(0, 1e-5, len(x))
+    sd = nwplot.fit(x, t, 0.01, 1e-9).sd(np.linspace(0, 1, 101))
+    assert sd[90] == pytest.approx(Literal(x, t, 0.9, 0.01, 1e-9).sd, rel=1e-4)
+
+
+@pytest.mark.parametrize("degree", [0, 1, 2])
+def test_the_density_in_a_thin_tail(degree):
+    random = np.random.default_rng(0)
+    x, tail = random.random(40_000), random.random(40_000) < 0.01
+    t = np.sin(3 * x) + np.where(
+        tail, random.uniform(-9, 9, 40_000), random.normal(0, 0.02, 40_000)
+    )
+    at, grid = np.linspace(0, 1, 101), np.linspace(-8, 8, 30)
+    density = nwplot.fit(x, t, 0.1, 0.02, degree).density(at, grid)[40]
+    assert density == pytest.approx(Literal(x, t, 0.4, 0.1, 0.02, degree).density(grid), abs=1e-5)

@@ -6,10 +6,12 @@ import logging
 import numpy as np
 import pytest
 from oracle import corrected_aic, left_out_log_likelihood, left_out_residuals
+from scipy.special import ndtr
 from support import REFERENCE, SAMPLE_DATA, columns
 
 import nwplot
-from nwplot.stats.thinning import some_of
+from nwplot.stats.select import likelihood, search
+from nwplot.stats.thinning import some_of, thinned
 
 with (REFERENCE / "np_bandwidths.csv").open() as table:
     NP_ROWS = list(csv.DictReader(table))
@@ -97,23 +99,19 @@ def test_subsamples_do_not_depend_on_numpy_s_release():
 
 
 @pytest.mark.parametrize(
-    ("rule", "p", "degree", "kept", "rate"),
-    [
-        ("cv", 3, 0, 1000, 7),
-        ("cv", 3, 2, 1000, 11),
-        ("cv-full", 2, 0, 2000, 6),
-        ("density-cv", 2, 0, 600, 7),
-    ],
+    ("rule", "p", "degree", "rate"),
+    [("cv", 3, 0, 7), ("cv", 3, 2, 11), ("cv-full", 2, 0, 6), ("density-cv", 1, 0, 6)],
 )
-def test_a_subsample_s_sigma_shrinks_at_the_asymptotic_rate(rule, p, degree, kept, rate):
+def test_a_subsample_s_sigma_shrinks_at_the_asymptotic_rate(rule, p, degree, rate, monkeypatch):
+    # Subsamples of the usual size would only make this slow.
+    for module in (search, likelihood):
+        monkeypatch.setattr(module, "thinned", lambda cloud, _: thinned(cloud, 200))
     random = np.random.default_rng(0)
-    x = random.random((50_000, p))
-    t = np.sin(6 * x).sum(axis=1) + random.normal(0, 0.3, len(x))
-    some = np.argsort(x[:, 0])[some_of(len(x), kept)]
-    whole, part = (
-        nwplot.fit(x[rows], t[rows], rule, degree=degree) for rows in (slice(None), some)
-    )
-    assert whole.sigmas == pytest.approx(part.sigmas * (kept / len(x)) ** (1 / rate), rel=0.02)
+    x = random.random((9000, p))
+    t = np.sin(6 * x).sum(axis=1) + random.normal(0, 0.3, 9000)
+    some = np.argsort(x[:, 0])[some_of(9000, 200)]
+    whole, part = (nwplot.fit(x[i], t[i], rule, degree=degree) for i in (slice(None), some))
+    assert whole.sigmas == pytest.approx(part.sigmas * (200 / 9000) ** (1 / rate), rel=0.02)
 
 
 def test_a_subsample_s_sigma_t_shrinks_at_the_asymptotic_rate():
@@ -242,3 +240,13 @@ def test_density_cv_and_sigma_t_are_not_misled_by_a_wide_range():
     noise = t - np.sin(2 * np.pi * x)
     steep, level = (nwplot.fit(x, b * x + noise, 0.2, degree=1).sigma_t for b in (1e5, 0))
     assert steep == pytest.approx(level, rel=0.01)
+
+
+def test_degrees_of_freedom_of_many_rows_follow_the_kernel_s_height():
+    # On even x, each row's leverage is φ(0) / (N σ), over the kernel's share inside the range.
+    x = (np.arange(8000) + 0.5) / 8000
+    inside = ndtr(x / 0.03) - ndtr((x - 1) / 0.03)
+    expected = np.mean(1 / inside) / (0.03 * np.sqrt(2 * np.pi))
+    assert nwplot.fit(x, x, 0.03).diagnostics.degrees_of_freedom == pytest.approx(
+        expected, rel=1e-3
+    )

@@ -1,0 +1,102 @@
+"""Break formulas on purpose, and see that tests fail: `python tests/mutations.py [WORD]`.
+
+Each breakage is made in a temporary copy. WORD keeps only those whose file's name holds it.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support import ROOT
+
+ACCURACY, RULES = "test_accuracy.py", "test_bandwidth_rules.py"
+DOMAINS, PROPERTIES = "test_counts_cycles_breaks.py", "test_textbook_properties.py"
+
+# A file of nwplot/stats → its (right text, wrong text, file of tests/stats, pytest's -k).
+BREAKAGES = {
+    "local.py": [
+        ("ratio * (3 - 2 * ratio)", "ratio", ACCURACY, "fades"),
+        ("2 * self._cross - fitted", "self._cross - fitted", PROPERTIES, "polynomial"),
+        ("joint - of[a] * of[b]", "joint", PROPERTIES, "polynomial"),
+        ("moved[..., i] -=", "moved[..., i] +=", PROPERTIES, "polynomial"),
+        ("np.minimum(1, spans / self.sigma / 4)", "1", ACCURACY, "huge"),
+        ("domain.image_reach(sigma[0])", "0", DOMAINS, "all_its_images"),
+    ],
+    "sums/neighbours.py": [("z * (z / 2 + to", "z * (z + to", ACCURACY, "match_r")],
+    "sums/lattice.py": [("_SPAN = 5", "_SPAN = 2", ACCURACY, "slope and uniform")],
+    "sums/terms.py": [("* 1e-7 <= variance\n", "* 0 <= variance + 1\n", ACCURACY, "quiet")],
+    "sums/products.py": [("+= np.log(cloud", "-= np.log(cloud", ACCURACY, "several and 3-3000")],
+    "sums/domain.py": [
+        ('self.fold(x), "right")', 'self.fold(x), "left")', DOMAINS, "sees"),
+        ("_WIDEST_SIGMA = 1.1", "_WIDEST_SIGMA = 0.5", DOMAINS, "sees"),
+    ],
+    "sums/cloud.py": [("np.average(weights, weights=counts)", "weights.mean()", DOMAINS, "counts")],
+    "leave_one_out.py": [
+        ("self.scatter * stretch**2", "self.scatter * stretch", RULES, "tied_rows"),
+        ("w * w / repeats", "w * w", DOMAINS, "counts"),
+        ("cloud.row_weights > total[label] / 4", "total[label] < 0", RULES, "unequal"),
+        ("np.maximum(1 / expected[stretch[points]], 1)", "1", RULES, "stretches"),
+        ("(16, 1024) if", "(0.2, 4) if", RULES, "freedom"),
+    ],
+    "thinning.py": [
+        ("PCG64(0)", "PCG64(1)", RULES, "release"),
+        ("8 if degree == 2 else 4", "4", RULES, "asymptotic"),
+    ],
+    "select/criteria.py": [("penalty = rows", "penalty = 3 * rows", RULES, "aicc_minimises")],
+    "select/minimise.py": [("tilt / (2 * bend)", "tilt / (-2 * bend)", RULES, "np and nile")],
+    "select/search.py": [
+        ("sigma * narrowing(share, active.sum(), degree)", "sigma", RULES, "asymptotic"),
+        ("narrowing(share, np.sum(lengths < 1), degree)", "1", RULES, "asymptotic and full"),
+        ("or level.hides_detail()", "", RULES, "finer"),
+    ],
+    "select/likelihood.py": [
+        (" * narrowing(len(some) / cloud.size, 1)", "", RULES, "sigma_t_shrinks"),
+        ("len(self._some) / self.cloud.size,", "1,", RULES, "asymptotic and density"),
+        ("t.gap / 2 if tied", "t.gap / 20 if tied", RULES, "survives"),
+    ],
+    "distribution/binned.py": [
+        ("b[:, None] * z**n", "b[:, None] * z", ACCURACY, "quantiles and uniform"),
+        ("stray_t - rise[:, strays]", "stray_t + rise[:, strays]", ACCURACY, "tail"),
+    ],
+    "textbook.py": [("np.hypot(self.sigma_t,", "np.add(self.sigma_t,", ACCURACY, "match_r")],
+}
+
+
+def status(folder: Path, tests: str, keywords: str) -> int:
+    command = [sys.executable, "-m", "pytest", "-xq", f"tests/stats/{tests}", "-k", keywords]
+    return subprocess.run(command, cwd=folder, capture_output=True).returncode
+
+
+def main(word: str = "") -> int:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Python could take a breakage's cached bytecode for the mended file's.
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
+    faults, sound = 0, set()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for part in ("nwplot", "tests", "benchmarks", "sample_data"):
+            shutil.copytree(ROOT / part, folder / part)
+        shutil.copy(ROOT / "pyproject.toml", folder)
+        for file in (file for file in BREAKAGES if word in file):
+            path = folder / "nwplot" / "stats" / file
+            source = path.read_text(encoding="utf-8")
+            for right, wrong, *tests in BREAKAGES[file]:
+                if source.count(right) != 1:
+                    verdict = f"occurs {source.count(right)} times"
+                elif tuple(tests) not in sound and status(folder, *tests):
+                    verdict = "its tests fail unbroken"
+                else:
+                    sound.add(tuple(tests))
+                    path.write_text(source.replace(right, wrong), encoding="utf-8")
+                    verdict = "caught" if status(folder, *tests) == 1 else "SURVIVED"
+                    path.write_text(source, encoding="utf-8")
+                faults += verdict != "caught"
+                print(f"{file}: {right.strip()}: {verdict}", flush=True)
+    return min(faults, 1)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
