@@ -1,4 +1,4 @@
-"""nwplot's Python API beside its peers, on one thread: `python benchmarks/peers.py [WORD]`.
+"""The textbook model beside its peers, on one thread: `python benchmarks/peers.py [WORD]`.
 
 statsmodels is required; fastlpr and the R packages run if they are installed.
 WORD keeps only the jobs whose name holds it.
@@ -110,20 +110,25 @@ def time_peer(peer: str, job: Job):
         return best_cpu_time(lambda: statsmodels(job))
     if peer == "fastlpr":
         # The budget leaves room for a second turn after numba has compiled.
-        return importlib.util.find_spec(peer) and best_cpu_time(lambda: fastlpr(job), 15)
+        return importlib.util.find_spec(peer) and best_cpu_time(lambda: fastlpr(job), 8)
     return in_r(peer, job)
 
 
+# Peers that would take over ten seconds are left out of a job.
 JOBS = [
-    *(Job("curve", "mean", n, 1, 0.02, "KernSmooth np statsmodels") for n in (1e3, 1e6)),
+    Job("curve", "mean", 1e3, 1, 0.02, "KernSmooth np statsmodels"),
+    Job("curve", "mean", 1e5, 1, 0.02, "KernSmooth np statsmodels"),
+    Job("curve", "mean", 1e6, 1, 0.02, "KernSmooth"),
     Job("density", "density", 1e3, 1, 0.02, "KernSmooth hdrcde"),
     Job("density", "density", 1e6, 1, 0.02, "KernSmooth"),
     Job("cv", "cv", 1e3, 1, "cv", "KernSmooth np statsmodels"),
     Job("cv", "cv", 1e6, 1, "cv", "KernSmooth"),
     Job("auto", "cv", 1e6, 1, "auto", "KernSmooth"),
-    *(Job("surface", "mean", n, 2, 0.05, "fastlpr locfit") for n in (1e5, 1e6)),
+    Job("surface", "mean", 1e5, 2, 0.05, "fastlpr locfit"),
+    Job("surface", "mean", 1e6, 2, 0.05, "fastlpr"),
     *(Job(f"500 points, p = {p}", "mean", 1e5, p, p / 30, "np statsmodels") for p in (3, 6)),
-    *(Job(f"cv, p = {p}", "cv", 500, p, "cv", "np statsmodels") for p in (2, 3, 6)),
+    Job("cv, p = 2", "cv", 500, 2, "cv", "np statsmodels"),
+    Job("cv, p = 3", "cv", 500, 3, "cv", "np"),
 ]
 
 
@@ -132,7 +137,7 @@ def main(word: str = "") -> None:
     print("| job | rows | nwplot, ms (error) | peer | peer, ms (error) | peer ÷ nwplot |")
     print("|---|---|---|---|---|---|")
     for job in (job for job in JOBS if word in job.name):
-        own, result = best_cpu_time(lambda job=job: ours(job), 2)
+        own, result = best_cpu_time(lambda job=job: ours(job))
         start = f"{job.name} | {job.rows:,} | {own * 1e3:,.1f} ({job.error(result)})"
         for peer in job.peers:
             if timed := time_peer(peer, job):

@@ -26,7 +26,7 @@ BREAKAGES = {
         ("domain.image_reach(sigma[0])", "0", DOMAINS, "all_its_images"),
     ],
     "sums/neighbours.py": [("z * (z / 2 + to", "z * (z + to", ACCURACY, "match_r")],
-    "sums/lattice.py": [("_SPAN = 5", "_SPAN = 2", ACCURACY, "slope and uniform")],
+    "sums/lattice.py": [("(CELL * distance)", "(2.001 * distance)", ACCURACY, "slope and uniform")],
     "sums/terms.py": [("* 1e-7 <= variance\n", "* 0 <= variance + 1\n", ACCURACY, "quiet")],
     "sums/products.py": [("+= np.log(cloud", "-= np.log(cloud", ACCURACY, "several and 3-3000")],
     "sums/domain.py": [
