@@ -55,7 +55,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Whole weights stand for repeated rows, as scikit-learn requires; others are relative."""
-        X, y = validate_data(self, X, y, dtype=float, y_numeric=True)
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
         limits.FEATURES.check(X.shape[1], f"X, with {X.shape[1]} columns,")
         names = getattr(self, "feature_names_in_", [f"x{i + 1}" for i in range(X.shape[1])])
         raw = Observations(tuple(map(as_numbers, X.T, names)), as_numbers(y, "y"))

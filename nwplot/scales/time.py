@@ -107,7 +107,12 @@ class TimeScale(MeasuredInDays):
         formats = _CLOCK if low > -0.25 and high < 1.25 else {}
         formatter = calendar.ConciseDateFormatter(locator, zone, **formats)
         labels = formatter.format_ticks(np.add(places, epoch)) if places else []
-        return Ticks(places, labels, formatter.get_offset())
+        shared = formatter.get_offset()
+        if shared:
+            # That is the last tick's date. Later days label themselves, so the first is wanted.
+            formatter.format_ticks(np.add(places[::-1], epoch))
+            shared = formatter.get_offset()
+        return Ticks(places, labels, shared)
 
 
 def _offsets(zone: tzinfo, days: Floats) -> Floats:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
+from nwplot.errors import NwplotError
 from nwplot.stats.adaptive.mean import AdaptiveMean
 from nwplot.stats.bands.estimate import Estimate
 from nwplot.stats.bounds import Bounds
@@ -23,11 +24,20 @@ class Adaptive:
         fit_curve: Callable[[Cloud], AdaptiveMean],
         bounds: Callable[[], Bounds],
         sigma_t: float | str,
+        obstacle: str | None,
     ) -> None:
-        self._curve = curve
+        self._unchecked_curve = curve
+        self._obstacle = obstacle
         self._fit_curve = fit_curve
         self._bounds = bounds
         self._sigma_t = sigma_t
+
+    @property
+    def _curve(self) -> AdaptiveMean:
+        """Refused only on use, so that the fit can still be given another bandwidth."""
+        if self._obstacle:
+            raise NwplotError(f"{self._obstacle}, so no sigma can be chosen; give it as a number")
+        return self._unchecked_curve
 
     @property
     def sigma(self) -> Floats:

@@ -58,15 +58,16 @@ class Pool:
             self._means[settings] = {each: fit_curve(self._cloud(each)) for each in fitted}
             AdaptiveMean.smooth_alike(list(self._means[settings].values()))
         curve = self._means[settings].get(sample) or fit_curve(cloud)
-        return Adaptive(curve, fit_curve, lambda: self.bounds, sigma_t)
+        return Adaptive(curve, fit_curve, lambda: self.bounds, sigma_t, _constant_x(sample))
 
     def obstacle(self, sample: Sample, rule: str | None) -> str | None:
         """Why a sample cannot be fitted, if it cannot."""
         if rule is not None and len(self.samples) > 1:
             if sample.size < _FEWEST_IN_A_GROUP:
                 return f"it has only {'1 row' if sample.size == 1 else f'{sample.size} rows'}"
-            if rule in RULES and (obstacle := obstacle_to(RULES[rule], sample)):
-                return obstacle
+            found = _constant_x(sample) if rule == ADAPTIVE else obstacle_to(RULES[rule], sample)
+            if found:
+                return found
         return self._lone_row(sample)
 
     def _lone_row(self, sample: Sample) -> str | None:
@@ -121,6 +122,12 @@ class Pool:
                     shown = scale.format(float(scale.inverse(np.array([value]))[0]))
                     raise OptionError("bounds", f"leaves out {shown}, a value of {sample.t_name}")
         return Bounds(*map(float, ends))
+
+
+def _constant_x(sample: Sample) -> str | None:
+    if np.ptp(sample.x_limits, axis=1).any():
+        return None
+    return f"column {sample.x_names[0]} has only one distinct value"
 
 
 def _check_spans(sample: Sample) -> None:

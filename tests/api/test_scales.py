@@ -56,7 +56,8 @@ def test_the_distribution_is_in_the_units_of_the_data():
 
 def test_the_standard_error_is_in_the_units_of_the_data():
     plain = nwplot.fit(np.log10(X), np.log10(T), 0.25, 0.1)
-    change = 10 ** plain.mean(np.log10(AT)) * np.log(10) * plain.se(np.log10(AT))
+    centre = np.mean(plain.confidence(np.log10(AT)), axis=0)
+    change = 10**centre * np.log(10) * plain.se(np.log10(AT))
     assert log_fit().se(AT) == pytest.approx(change)
 
 
@@ -154,8 +155,9 @@ def test_zoned_times_are_printed_and_labelled_in_their_zone():
     assert scale.printer(days)(days).tolist() == expected
     assert scale.label("time") == "time (Europe/Berlin)"
     tokyo = TimeScale(timezone(timedelta(hours=9)))
-    places, labels, _ = tokyo.ticks(tokyo.parse("2024-05-01"), tokyo.parse("2024-05-02"), 8)
+    places, labels, shared = tokyo.ticks(tokyo.parse("2024-05-01"), tokyo.parse("2024-05-02"), 8)
     assert places[labels.index("12:00")] == pytest.approx(19_844 + 3 / 24)
+    assert shared == "2024-May-01"
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

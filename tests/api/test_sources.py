@@ -130,6 +130,14 @@ def test_whole_numbers_get_whole_prediction_limits(logt):
     assert np.array(fit.band("prediction", AT, whole=False)) == pytest.approx(limits, abs=1)
 
 
+def test_a_constant_predictor_needs_a_given_width():
+    fit = nwplot.fit([2, 2, 2], [1, 2, 6])
+    with pytest.raises(nwplot.NwplotError, match="column x has only one distinct value"):
+        fit.mean(2)
+    assert fit.with_bandwidth(1).mean(2) == pytest.approx([3])
+    assert nwplot.fit([1, 2], [5, 5]).mean(1.5) == pytest.approx([5])
+
+
 def test_series_are_matched_by_index():
     shuffled = FRAME["t"].sample(frac=1, random_state=0)
     assert nwplot.fit(FRAME["x"], shuffled, 0.7).mean(AT) == literal_means(X, T)

@@ -6,71 +6,113 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from nwplot.api.lazy.ruler import fetch
-from nwplot.arrays import Floats
+from nwplot.api.lazy.ruler import Ruler, fetch
+from nwplot.arrays import Floats, Indices
 
+Frame = nw.LazyFrame[Any]
 Table = dict[str, Any]
 
+_ALONG_T = Ruler(centre=0, knee=3, step=0.1)  # in local sds: 0.3 wide in the middle, 0.6 at 3
+_GOLDEN = 0.6180339887
 
-def reduced(frame: nw.LazyFrame[Any], x: Sequence[str], cells: dict[str, nw.Expr]) -> Table:
-    """Counted rows like the frame's, whose x is rounded to its cell's mean.
 
-    The frame has the columns `x` and t, and perhaps weights, counts and group. `cells` numbers the
-    cells of each of x, and of t unless it holds labels. They keep t's mean and variance.
+def reduced(frame: Frame, x_cells: dict[str, nw.Expr], t_ends: Floats | None) -> Table:
+    """Counted rows like the frame's, with each x moved to the mean of its cell.
+
+    The frame has the predictors, t, and perhaps weights, counts and group. `x_cells` numbers each
+    predictor's cells. `t_ends` is the range of t, or None if t holds labels.
     """
     names = frame.collect_schema().names()
-    counts = nw.col("counts") if "counts" in names else nw.col(x[0]) * 0 + 1
+    places = {f"{name}_cell": cell for name, cell in x_cells.items()}
+    measured = [*x_cells, *([] if t_ends is None else ["t"])]
+    # Sums are of the distance from some row, so that a large offset costs no digits.
+    origin = {name: values[0] for name, values in fetch(frame.select(measured).head(1)).items()}
+    frame = frame.with_columns(**places)
+    keys = [*places, *(["group"] if "group" in names else [])]
+    counts = nw.col("counts") if "counts" in names else nw.col("x0_cell") * 0 + 1
     mass = counts * nw.col("weights") if "weights" in names else counts
-    keys = {f"{name}_cell": cell for name, cell in cells.items()}
-    keys |= {name: nw.col(name) for name in ("t", "group") if name in names and name not in cells}
     sums = {"count_sum": counts, "mass_sum": mass}
-    measured = [name for name in cells if name != "weights"]
-    # Sums are of the distance from a typical value, so that a large offset costs no digits.
-    origin = {name: values[0] for name, values in fetch(frame.head(1).select(measured)).items()}
-    sums |= {f"{name}_sum": (nw.col(name) - origin[name]) * mass for name in measured}
-    if "t" in cells:
-        sums["square_sum"] = (nw.col("t") - origin["t"]) ** 2 * mass
-    ends = {f"{name}_low": nw.col(name).min() for name in measured}
-    ends |= {f"{name}_high": nw.col(name).max() for name in measured}
-    table = fetch(
-        frame.with_columns(**keys, **sums).group_by(*keys).agg(nw.col(*sums).sum(), **ends)
-    )
-    # Engines give their groups in any order.
-    order = np.lexsort([np.unique(table[key], return_inverse=True)[1] for key in [*keys][::-1]])
-    table = {name: values[order] for name, values in table.items()}
-    rows: Table = {name: table[name] for name in ("t", "group") if name in keys}
-    rows |= {"counts": table["count_sum"]}
-    if "weights" in names:
-        rows["weights"] = table["mass_sum"] / table["count_sum"]
-    changes = [table[f"{name}_cell"][1:] != table[f"{name}_cell"][:-1] for name in x]
-    starts = np.flatnonzero(np.r_[True, np.logical_or.reduce(changes)])
+    sums |= {f"{name}_sum": (nw.col(name) - origin[name]) * mass for name in x_cells}
+    ends = {
+        f"{name}_{end}": getattr(nw.col(name), end)() for name in measured for end in ("min", "max")
+    }
+    if t_ends is None:
+        keys.append("t")
+    else:
+        frame = _with_cells_of_t(frame, keys, origin["t"], t_ends)
+        keys.append("t_cell")
+        sums |= {"t_sum": nw.col("offset") * mass, "square_sum": nw.col("offset") ** 2 * mass}
+        ends["centre"] = nw.col("centre").min()
+    if "weights" in names:  # rows of unlike weight say less than their average would
+        frame = frame.with_columns(weight_cell=nw.col("weights").log(4).floor())
+        keys.append("weight_cell")
+    table = fetch(frame.with_columns(**sums).group_by(keys).agg(nw.col(*sums).sum(), **ends))
+    rows = _rows(_in_order(table, keys), list(x_cells), origin)
+    return rows if t_ends is None else _split(rows, table, origin["t"])
+
+
+def _with_cells_of_t(frame: Frame, keys: Sequence[str], origin: float, ends: Floats) -> Frame:
+    """They follow t's centre and spread in each cell of x, however small the noise is."""
+    t, offset = nw.col("t"), nw.col("offset")
+    frame = frame.with_columns(offset=t - origin)
+    local = frame.group_by(keys).agg(centre=offset.mean(), spread=offset.std())
+    frame = frame.join(local, on=list(keys)).with_columns(offset=offset - nw.col("centre"))
+    # The slack stands in where the spread is 0, or is unknown because a cell has one row.
+    spread = nw.col("spread").fill_nan(None).fill_null(0) + 1e-12 * (float(np.ptp(ends)) or 1)
+    # Each cell of x has its edges elsewhere, or they would show as ripples in p(t|x).
+    shift = nw.col("x0_cell") * _GOLDEN
+    cell = _ALONG_T.cell(offset / spread + (shift - shift.floor()) * _ALONG_T.knee * _ALONG_T.step)
+    return frame.with_columns(t_cell=cut_at(cell, t, ends))
+
+
+def cut_at(cell: nw.Expr, values: nw.Expr, ends: Floats, breaks: Sequence[float] = ()) -> nw.Expr:
+    """The extremes get cells of their own, so that the range and any bounds stay exact."""
+    low, high = ends.tolist()
+    cuts = [values > low, *(values >= place for place in (*breaks, high))]
+    return sum((cut.cast(nw.Float64) for cut in cuts), cell)
+
+
+def _in_order(table: Table, keys: Sequence[str]) -> Table:
+    """Sorted in place, since engines give their groups in any order."""
+    order = np.lexsort([np.unique(table[key], return_inverse=True)[1] for key in keys[::-1]])
+    for name, values in table.items():
+        table[name] = values[order]
+    return table
+
+
+def _rows(table: Table, x: Sequence[str], origin: dict[str, float]) -> Table:
+    rows: Table = {name: table[name] for name in ("t", "group") if name in table}
+    rows |= {"counts": table["count_sum"], "weights": table["mass_sum"] / table["count_sum"]}
+    keys = [key for key in (*(f"{name}_cell" for name in x), "group") if key in table]
+    changes = np.logical_or.reduce([table[key][1:] != table[key][:-1] for key in keys])
+    starts: Indices = np.flatnonzero(np.r_[True, changes])
     for name in x:
-        means = _means(table, name, origin[name], starts)
-        rows[name] = np.repeat(means, np.diff(starts, append=len(order)))
-    return _split(rows, table, origin["t"]) if "t" in cells else rows
-
-
-def _means(table: Table, name: str, origin: float, starts: Any) -> Floats:
-    """The mean in each run of cells; exactly its value, if the run has only one."""
-    sums, masses = (np.add.reduceat(table[key], starts) for key in (f"{name}_sum", "mass_sum"))
-    low = np.minimum.reduceat(table[f"{name}_low"], starts)
-    high = np.maximum.reduceat(table[f"{name}_high"], starts)
-    return np.asarray(np.clip(sums / masses + origin, low, high))
+        sums, masses = (np.add.reduceat(table[key], starts) for key in (f"{name}_sum", "mass_sum"))
+        low = np.minimum.reduceat(table[f"{name}_min"], starts)
+        high = np.maximum.reduceat(table[f"{name}_max"], starts)
+        means = np.clip(sums / masses + origin[name], low, high)  # exact where x has one value
+        rows[name] = np.repeat(means, np.diff(starts, append=len(changes) + 1))
+    return rows
 
 
 def _split(rows: Table, table: Table, origin: float) -> Table:
     """Each cell as two values of t within its range, which have its mean and variance."""
-    low, high, count = table["t_low"], table["t_high"], rows["counts"]
-    mean = _means(table, "t", origin, np.arange(len(count)))
-    sd = np.sqrt(np.maximum(table["square_sum"] / table["mass_sum"] - (mean - origin) ** 2, 0))
-    two = np.flatnonzero(high > low)
-    low, high, count, centre = low[two], high[two], count[two], mean[two]
+    offset = table["t_sum"] / table["mass_sum"]
+    sd = np.sqrt(np.maximum(table["square_sum"] / table["mass_sum"] - offset**2, 0))
+    means = np.clip(offset + table["centre"] + origin, table["t_min"], table["t_max"])
+    two = np.flatnonzero(table["t_max"] > table["t_min"])
+    low, high, count, mean = (
+        table["t_min"][two],
+        table["t_max"][two],
+        rows["counts"][two],
+        means[two],
+    )
     # With n₁ rows at mean − s √(n₂/n₁) and n₂ at mean + s √(n₁/n₂), the variance is s².
-    below = np.clip(np.rint(count * (high - centre) / (high - low)), 1, count - 1)
+    below = np.clip(np.rint(count * (high - mean) / (high - low)), 1, count - 1)
     odds = np.sqrt((count - below) / below)
-    s = np.minimum.reduce([sd[two], (centre - low) / odds, (high - centre) * odds])
+    s = np.minimum.reduce([sd[two], (mean - low) / odds, (high - mean) * odds])
     split = {name: np.concatenate([values, values[two]]) for name, values in rows.items()}
-    split["t"] = np.concatenate([mean, np.minimum(centre + s / odds, high)])
-    split["t"][two] = np.maximum(centre - s * odds, low)
-    split["counts"][two], split["counts"][len(mean) :] = below, count - below
+    split["t"] = np.concatenate([means, np.minimum(mean + s / odds, high)])
+    split["t"][two] = np.maximum(mean - s * odds, low)
+    split["counts"][two], split["counts"][len(means) :] = below, count - below
     return split

@@ -9,23 +9,20 @@ import numpy as np
 
 from nwplot import limits
 from nwplot.api.lazy.axes import Axis, axis_of, folded, logarithmic
-from nwplot.api.lazy.cells import Table, reduced
+from nwplot.api.lazy.cells import Frame, Table, cut_at, reduced
 from nwplot.api.lazy.ruler import fetch, ruler_for
 from nwplot.api.memory import find_name, gather
 from nwplot.api.prepare import Preparation, wanted_labels
 from nwplot.arrays import Floats
 from nwplot.columns import Column, Observations
 from nwplot.convert import as_labels
-from nwplot.errors import OptionError
+from nwplot.errors import NwplotError, OptionError
 from nwplot.progress import log
 from nwplot.stats.options import read_breaks
 
-Frame = nw.LazyFrame[Any]
-
 FEW_ROWS = 100_000  # no table of cells would be smaller
-# By the number of predictors.
-_X_CELLS = {1: 4096, 2: 160, 3: 40}
-_T_CELLS = {1: 128, 2: 16, 3: 8}
+_X_CELLS = {1: 32_768, 2: 200, 3: 32}  # along each of that many predictors
+_MOST_SHARING = 8  # groups share those cells, up to a point
 
 
 def _widest_cell(sigma: Any, axis: Axis) -> float:
@@ -82,7 +79,8 @@ class Reduction:
             )
             frame = frame.filter(usable)
         if "t" not in self._axes and len(self._labels(frame, "t")) > limits.GROUPS.most:
-            return self._as_they_are(frame.unique(self._names["t"]).head(99))
+            name, dtype = self._names["t"], self._dtypes["t"]
+            raise NwplotError(f"{name} must hold numbers or two labels, but is of type {dtype}")
         return self._reduced(frame, groups, breaks, sigma)
 
     def _as_they_are(self, frame: Frame) -> Observations:
@@ -129,27 +127,17 @@ class Reduction:
         axes, ends = self._on_scales(frame)
         labelled = {role: nw.col(name) for role, name in self._names.items() if role not in axes}
         frame = frame.select(**{role: axis.coordinate for role, axis in axes.items()}, **labelled)
-        p, first = len(self._x), axes["x0"]
-        budget = dict.fromkeys(self._x, _X_CELLS[p])
-        if "t" in axes:
-            budget["t"] = max(_T_CELLS[p] // (groups * (4 if "weights" in axes else 1)), 8)
-        cells = {}
-        for role, count in budget.items():
-            (low, high), values = ends[role].tolist(), nw.col(role)
-            # The extremes have cells of their own, so that the range and any bounds stay exact.
-            cuts = [values > low, values >= high]
-            if role == "x0":
-                places = first.forward(read_breaks(breaks, first.scale)).tolist()
-                cuts += [values >= place for place in places]
-            widest = _widest_cell(sigma, first) if role == "x0" and p == 1 else math.inf
-            ruler = ruler_for(frame, role, low, high, count, widest)
-            if ruler.widest > 4 * widest:
+        p, cells = len(self._x), {}
+        count = int(_X_CELLS[p] / min(groups, _MOST_SHARING) ** (1 / p))
+        for role in self._x:
+            axis, values = axes[role], nw.col(role)
+            widest = _widest_cell(sigma, axis) if p == 1 else math.inf
+            ruler = ruler_for(frame, role, ends[role], count, widest)
+            if ruler.widest > 16 * widest:
                 log.warning("sigma is too small for the table to which a lazy frame is reduced")
-            cell = ruler.cell(values)
-            cells[role] = sum((cut.cast(nw.Float64) for cut in cuts), cell)
-        if "weights" in axes:  # rows of unlike weight say less than their average would
-            cells["weights"] = nw.col("weights").log(4).floor()
-        return self._observations(reduced(frame, self._x, cells), axes)
+            places = axis.forward(read_breaks(breaks if role == "x0" else (), axis.scale))
+            cells[role] = cut_at(ruler.cell(values), values, ends[role], places.tolist())
+        return self._observations(reduced(frame, cells, ends.get("t")), axes)
 
     def _on_scales(self, frame: Frame) -> tuple[dict[str, Axis], dict[str, Floats]]:
         """The axes after logarithms and folding, and the range of each."""

@@ -12,7 +12,7 @@ from nwplot.arrays import Floats
 _SURVEY_CELLS = 4096
 _MOST_SURVEYS = 4
 _CROWDED_SHARE = 0.02
-_MOST_EVEN_CELLS = 200_000
+_MOST_EVEN_CELLS = 65_536
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,19 @@ def fetch(frame: nw.LazyFrame[Any]) -> dict[str, Any]:
 
 
 def ruler_for(
-    frame: nw.LazyFrame[Any], name: str, low: float, high: float, cells: int, widest: float
+    frame: nw.LazyFrame[Any], name: str, limits: Floats, cells: int, widest: float
 ) -> Ruler:
     """About `cells` cells, and more if that keeps them under `widest` without being too many.
 
     Each survey is a pass over the column.
     """
+    low, high = limits.tolist()
     ruler, values = Ruler(low, (high - low) or 1), nw.col(name)
     if low == high:
         return ruler
     surveys = []
     for _ in range(_MOST_SURVEYS):
-        ruler = replace(ruler, step=float(np.ptp(ruler.u(np.array([low, high])))) / _SURVEY_CELLS)
+        ruler = replace(ruler, step=float(np.ptp(ruler.u(limits))) / _SURVEY_CELLS)
         found = fetch(
             frame.select(values, cell=ruler.cell(values))
             .group_by("cell")

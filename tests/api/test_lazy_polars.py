@@ -1,0 +1,33 @@
+"""The reduction of a lazy frame. tests/engines has the other engines."""
+
+import numpy as np
+import polars as pl
+import pytest
+from lazy_cases import CASES, check_agreement, check_refusals
+
+import nwplot
+
+
+def lazy(frame):
+    return pl.from_pandas(frame).lazy()
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_agrees_with_the_rows_in_memory(case):
+    check_agreement(case, lazy)
+
+
+def test_bad_rows_are_refused():
+    check_refusals(lazy)
+
+
+def test_the_table_keeps_the_mean_and_variance_at_each_x():
+    random = np.random.RandomState(0)
+    x, t = random.randint(0, 5, 200_000), random.exponential(size=200_000)
+    sample = nwplot.fit("x", "t", data=pl.LazyFrame({"x": x, "t": t})).sample
+    assert len(sample) < 300
+    for value in range(5):
+        here = sample.x[:, 0] == value
+        rows = sample.t[here].repeat(sample.counts[here].astype(int))
+        assert rows.mean() == pytest.approx(t[x == value].mean(), rel=1e-10)
+        assert rows.var() == pytest.approx(t[x == value].var(), rel=1e-5)
