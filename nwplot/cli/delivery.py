@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
 from typing import TYPE_CHECKING
 
 import nwplot
@@ -22,10 +22,7 @@ if TYPE_CHECKING:
 
 
 class Delivery:
-    """Creating one refuses all that can be known before reading the data.
-
-    Then matplotlib loads on a second thread, while the caller reads and fits.
-    """
+    """Creating one refuses all that can be known before reading the data."""
 
     def __init__(self, default: str, source: Keywords, look: Keywords, to: Keywords) -> None:
         Look(**look)
@@ -39,8 +36,6 @@ class Delivery:
             refuse("update", because="without --check BASELINE.png")
         else:
             self._vet_baseline(self._baseline, data)
-        if data is not None:
-            Thread(target=_load_matplotlib).start()
 
     def _vet_baseline(self, name: str, data: str | None) -> None:
         from nwplot import baseline
@@ -75,9 +70,21 @@ class Delivery:
             write_lines(STDERR if self._output == "-" else STDOUT, text)
 
 
-def _load_matplotlib() -> None:
-    with suppress(Exception):  # the main thread will meet the same fault, and report it
-        import_module("matplotlib.figure")
+@contextmanager
+def while_matplotlib_loads(source: Keywords) -> Iterator[None]:
+    """For reading and fitting, which mostly leave the interpreter free for a second thread.
+
+    The block must not import matplotlib: its circular imports are only safe on one thread.
+    """
+    if "data" not in source:
+        yield
+        return
+    import_module("nwplot.io.read")  # first, so that the two threads share no imports
+    with ThreadPoolExecutor(1) as thread:
+        # Whatever fails here, the main thread tries again when it draws, and reports.
+        with suppress(RuntimeError):
+            thread.submit(import_module, "matplotlib.figure")
+        yield
 
 
 @contextmanager

@@ -56,6 +56,12 @@ def per_sigma(
     return [first if sigma is lead else first.with_bandwidth(**widths(sigma)) for sigma in sigmas]
 
 
+def fits(
+    source: Keywords, model: Keywords, default: Sequence[float | str], **how: Any
+) -> list[Fit]:
+    return flat(per_sigma(source, model, default, **how))
+
+
 def flat(results: Sequence[Fit | Groups]) -> list[Fit]:
     """A fit for each σ and group, in that order."""
     return [fit for each in results for fit in ([each] if isinstance(each, Fit) else each.values())]

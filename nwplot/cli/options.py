@@ -1,5 +1,7 @@
 """The options that commands share. Each has the name of the library's keyword, which checks it."""
 
+import math
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -28,10 +30,10 @@ class Typed(float):
 
 
 def number(text: str) -> Typed:
-    try:
-        return Typed(text)
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is not a number.") from None
+    with suppress(ValueError):
+        if not math.isnan(value := Typed(text)):
+            return value
+    raise click.BadParameter(f"{text!r} is not a number.")
 
 
 def _number_or_word(text: str) -> float | str:

@@ -127,6 +127,7 @@ def test_long_work_shows_progress_on_a_terminal():
     [
         ("fit --help", {"numpy", "matplotlib"}),
         ("fit --sigma 0.1 --at 0.5", {"pandas", "matplotlib", "tqdm"}),
+        ("fit data/co2.csv --grid 2", {"pandas", "matplotlib", "tqdm"}),
         ("fig --dpi 30", {"pandas", "scipy", "tqdm", "matplotlib.pyplot"}),
     ],
 )

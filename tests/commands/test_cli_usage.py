@@ -26,6 +26,7 @@ REFUSALS = {
     "fit --sigma 0.02,0.06": "--sigma 0.02 0.06",
     "fit --sigma-t inf": "--sigma-t",
     "fit --degree 3": "--degree",
+    "fit --density nan": "'--density': 'nan' is not",
     "fit --jumps": "--break",
     "fit --difference a b": "--group",
     "fit --logx": "--logx needs values above 0",

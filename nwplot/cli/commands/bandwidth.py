@@ -39,12 +39,12 @@ def bandwidth(
     if suffix in (".json", ".txt") or not to.keys() & {"output", "check"}:
         refuse(*look, "check", "update", because="without a figure (-o curve.png)")
         output.vet(path, source.get("data"))
-        output.write_lines(path, describe(load.flat(load.per_sigma(source, model, ["auto"]))))
+        output.write_lines(path, describe(load.fits(source, model, ["auto"])))
         return
 
     from nwplot.cli.delivery import Delivery
     from nwplot.draw.figures.criterion import criterion_figure
 
     delivery = Delivery("bandwidth.png", source, look, to)
-    fits = load.flat(load.per_sigma(source, model, ["auto"]))
+    fits = load.fits(source, model, ["auto"])
     delivery.send(criterion_figure(fits, **look), describe(fits))

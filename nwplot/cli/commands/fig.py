@@ -1,5 +1,3 @@
-from typing import Literal
-
 import nwplot
 from nwplot.cli import options
 from nwplot.cli.parser import Keywords, command, refuse
@@ -40,7 +38,7 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
     Without a FILE it draws ten built-in points; - reads standard input.
     """
     from nwplot.cli import load
-    from nwplot.cli.delivery import Delivery
+    from nwplot.cli.delivery import Delivery, while_matplotlib_loads
     from nwplot.cli.reports.integrals import Integrals
     from nwplot.draw.options import curve_fits
 
@@ -52,12 +50,13 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
     default = ("auto",) if "data" in source else _BUILT_IN_SIGMAS
     if "sigma" in model:  # a row has one width
         model["sigma"] = ["auto" if sigma == "adaptive" else sigma for sigma in model["sigma"]]
-    kernels: Literal["always", "if fixed"] = "always" if is_book else "if fixed"
-    rows = load.flat(load.per_sigma(source, model, default, predictors=1, round_kernels=kernels))
-    if "data" in source and not model.keys() & {"sigma", "sigma_matrix"}:
-        sigma_t = model.get("sigma_t", "page" if is_book else "auto")
-        [auto] = curve_fits(rows, "fig")
-        rows = [auto.with_bandwidth(k * auto.sigmas[0], sigma_t) for k in _TIMES_AUTO]
+    with while_matplotlib_loads(source):
+        kernels = "always" if is_book else "if fixed"
+        rows = load.fits(source, model, default, predictors=1, round_kernels=kernels)
+        if "data" in source and not model.keys() & {"sigma", "sigma_matrix"}:
+            sigma_t = model.get("sigma_t", "page" if is_book else "auto")
+            [auto] = curve_fits(rows, "fig")
+            rows = [auto.with_bandwidth(k * auto.sigmas[0], sigma_t) for k in _TIMES_AUTO]
     figure, integrals = nwplot.fig(rows, **look), Integrals(rows)
     delivery.send(figure, integrals.lines())
     integrals.verify()
@@ -74,7 +73,7 @@ def _sweep(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> N
     path = to.get("output", "fig.html")
     player_suffix(path)
     output.vet(path, source.get("data"))
-    [fit] = load.flat(load.per_sigma(source, model, ["auto"], predictors=1))
+    [fit] = load.fits(source, model, ["auto"], predictors=1)
     player = nwplot.sweep(fit, *to["sweep"], sigma_t=model.get("sigma_t", "page"), **look)
     with unwinding_on_stop():
         player.save(path)

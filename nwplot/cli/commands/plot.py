@@ -42,21 +42,22 @@ def plot(source: Keywords, model: Keywords, layers: Keywords, look: Keywords, to
     Without a FILE it reads data that wait on standard input, or else draws ten built-in points.
     """
     from nwplot.cli import load
-    from nwplot.cli.delivery import Delivery
+    from nwplot.cli.delivery import Delivery, while_matplotlib_loads
+    from nwplot.draw.options import shows_sigma_t
 
     source = stdin.or_waiting_data(source)
     delivery = Delivery("plot.png", source, look, to)
-    if look.get("style") == "book":
-        fits = load.flat(
-            load.per_sigma(source, model, ["auto"], predictors=1, round_kernels="always")
+    is_book = look.get("style") == "book"
+    with while_matplotlib_loads(source):
+        default = ["auto" if is_book else "adaptive"]
+        fits = load.fits(
+            source, model, default, predictors=1, round_kernels="always" if is_book else "never"
         )
-    else:
-        fits = load.flat(load.per_sigma(source, model, ["adaptive"], predictors=1))
-    for fit in fits:
-        _ = fit.sigma  # worked out now, while matplotlib loads
-
-    from nwplot.draw.options import shows_sigma_t
-
-    if "density-cv" not in model.get("sigma", ()) and not shows_sigma_t(fits, **layers, **look):
-        refuse("sigma_t", because="without a heatmap, --band spread, --quantiles, --hdr or --modes")
+        is_shown = shows_sigma_t(fits, **layers, **look)
+        if not is_shown and "density-cv" not in model.get("sigma", ()):
+            refuse(
+                "sigma_t", because="without a heatmap, --band spread, --quantiles, --hdr or --modes"
+            )
+        for fit in fits:
+            _ = fit.sigma_t if is_shown else fit.sigma  # a fit is lazy
     delivery.send(nwplot.plot(fits, **layers, **look))

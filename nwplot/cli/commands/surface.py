@@ -51,12 +51,13 @@ def surface(
     Without a FILE it reads data that wait on standard input, or else draws a built-in grid.
     """
     from nwplot.cli import load
-    from nwplot.cli.delivery import Delivery
+    from nwplot.cli.delivery import Delivery, while_matplotlib_loads
 
     if len(model.get("sigma", ())) > 1:
         raise OptionError("sigma", "takes one value; for one per predictor use commas: 0.05,0.2")
     source = stdin.or_waiting_data(source)
     delivery = Delivery("surface.png", source, look, to)
     default = "adaptive" if "data" in source else _BUILT_IN_SIGMA
-    [fit] = load.flat(load.per_sigma(source, model, [default], predictors=2))
+    with while_matplotlib_loads(source):
+        [fit] = load.fits(source, model, [default], predictors=2)
     delivery.send(nwplot.surface(fit, **view, **look))
