@@ -197,7 +197,7 @@ class ColumnReader:
         self._waiting: list[Cells] = []  # until a cell is filled
         self.kind: Numbers | Times | Labels | None = None
         if role == "group":  # as a label, None is a dose and *** a rating
-            self.kind = Labels(MISSING - {"None", "***"} | dialect.missing_tokens, False)
+            self.kind = Labels(MISSING - {"None", "***", "****"} | dialect.missing_tokens, False)
 
     def add(self, raw: Array) -> None:
         if self._dialect.date_format and self.role == "x" and pa.types.is_integer(raw.type):

@@ -35,6 +35,7 @@ from nwplot.progress import log
 HEAD_LINES = 1000  # with content; the header is sought among these
 HEAD_BYTES = 1 << 20
 TAIL_BYTES = 1 << 14  # the footer is sought among these
+_EUROSTAT = re.compile(rb"[\w,]+\\(TIME_PERIOD|time|geo)\t")
 
 
 class TextTable(Table):
@@ -43,6 +44,9 @@ class TextTable(Table):
             blocks = confined(blocks, survey.dialect.lines)
         self._survey, self._blocks = survey, blocks
         self._first = self._first_block()
+        if _EUROSTAT.match(self._first.text):
+            log.info("the flags after the values of %s, such as p, are left out", name)
+            self._first, self._blocks = _without_flags(self._first), map(_without_flags, blocks)
         self._layout = layout = survey.layout(_head(self._first), sep)
         first_rows = [fields for _, fields in layout.rows]
         super().__init__(name, layout.headers, layout.width, first_rows, layout.kinds, layout.sep)
@@ -206,6 +210,10 @@ class TextTable(Table):
         if self.sep in (SPACES, WIDE_SPACES) and len(fields) < self.width:
             remedy = "spaces do not show which is empty, so write NA there"
             raise LineError(line, f"too few fields, {count}; {remedy}")
+
+
+def _without_flags(block: Block) -> Block:
+    return Block(block.line, re.sub(rb"(?<=[\d:]) [@a-zC]{1,4}(?=[\t\n])", b"", block.text))
 
 
 def _head(block: Block) -> Block:

@@ -10,7 +10,7 @@ from nwplot.errors import NwplotError
 
 MISSING = frozenset(
     {"", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaT", "NaN", "nan", "NAN", "-nan"}
-    | {"null", "NULL", "Null", "None", "\\N", "#NULL!", ".", "..", ":", "***"}
+    | {"null", "NULL", "Null", "None", "\\N", "#NULL!", ".", "..", ":", "***", "****"}
 )
 
 _TO_ASCII = str.maketrans(

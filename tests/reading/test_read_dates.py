@@ -1,11 +1,12 @@
 """Spellings of dates and times."""
 
-from datetime import datetime, timedelta
+import random
+from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
 from nwplot import NwplotError
-from nwplot.parse.dates import parse_date
+from nwplot.parse.dates import parse_date, parse_dates
 
 
 def days(*fields):
@@ -117,8 +118,58 @@ def test_day_counts_under_the_name_date_are_pointed_out(read, caplog):
 )
 def test_a_shift_to_utc_is_said_once(read, caplog, zone, notes):
     caplog.set_level("INFO")
-    read(table(*["2024-01-31 10:15+00:00"] * 99, "NA", *[f"2024-06-01 10:15{zone}"] * 99))
+    sample = read(table(*["2024-01-31 10:15+00:00"] * 99, "NA", *[f"2024-06-01 10:15{zone}"] * 99))
     assert caplog.text.count("converted to UTC") == notes
+    assert sample.x_scales[0].zone == UTC
+
+
+def test_one_offset_is_the_column_s_zone(read):
+    tokyo = timezone(timedelta(hours=9))
+    assert read(table("2024-01-31 10:15+09:00", "2024-06-01 10:15 JST")).x_scales[0].zone == tokyo
+    assert parse_dates(["2024-01-31 10:15"])[1:] == (None, False)
+    assert parse_dates(["10:15+09:00", "10:15+09:30"])[1:] == (UTC, True)
+    assert parse_date("2024-01-31 09:00", zone=tokyo) == days(2024, 1, 31)
+    assert parse_date("2024-01-31 09:00Z", zone=tokyo) == days(2024, 1, 31, 9)
+
+
+@pytest.mark.parametrize(
+    "format",
+    [
+        *("%Y%m%d%H%M%S", "%y%j %X", "%A %B %d %Y %I.%M.%S %p", "%c", "%G-W%V-%u %T"),
+        *("%Y %W %a %H:%M:%S", "%Y %U %w %X", "%x %X", "%S:%M:%H %d%b%Y"),
+    ],
+)
+def test_formats_read_what_strftime_writes(format):
+    rng = random.Random(0)
+    moments = [
+        datetime(1969, 1, 1) + timedelta(seconds=rng.randrange(3 * 10**9)) for _ in range(200)
+    ]
+    expected = [days(*moment.timetuple()[:6]) for moment in moments]
+    assert (
+        parse_dates([each.strftime(format) for each in moments], format).days.tolist() == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("cell", "format", "moment"),
+    [
+        ("31/01", "%d/%m", (1970, 1, 31)),
+        ("2020-W01", "%G-W%V", (2019, 12, 30)),
+        ("2001-02", "%Y-%y", (2001, 1, 1)),
+        ("2024M03", None, (2024, 3, 1)),
+        ("2024-01-31 24:00", None, (2024, 2, 1)),
+        ("2024-07-01 12:00 CEST", "%Y-%m-%d %H:%M %Z", (2024, 7, 1, 10)),
+        ("2024-07-01 12:00 Europe/Paris", "%Y-%m-%d %H:%M %Z", (2024, 7, 1, 10)),
+    ],
+)
+def test_what_strptime_would_not_read_alike_everywhere(cell, format, moment):
+    assert parse_dates([cell], format).days.tolist() == [days(*moment)]
+
+
+def test_one_impossible_day_does_not_turn_dates_into_numbers(read):
+    with pytest.raises(NwplotError, match="line 4.*'20240231' is not a valid date"):
+        read(table("20240130", "20240131", "20240231"))
+    assert not read(table("20240130", "20245555", "20246666")).x_scales[0].is_calendar
 
 
 def test_year_months_are_pointed_out(read, caplog):

@@ -1,5 +1,7 @@
 """Spellings of numbers, missing values and bad cells."""
 
+import re
+
 import pytest
 from samples_from_files import read_samples
 
@@ -168,3 +170,51 @@ def test_typed_numbers():
 def test_typed_non_numbers(text):
     with pytest.raises(NwplotError, match="not a finite number"):
         parse_number(text)
+
+
+@pytest.mark.parametrize("cell", [".", "..", ":", "***", "None", "\\N", "#NULL!"])
+def test_the_agencies_marks_are_missing(read, cell):
+    assert read(f"x,t\n1,{cell}\n2,3\n{cell},4\n5,6\n7,{cell}\n").t.tolist() == [3, 6]
+
+
+@pytest.mark.parametrize(
+    ("others", "code"),
+    [
+        ([315.7, 420.1], "-99.99"),
+        ([-20.5, 35.1], "-99.9"),
+        ([0, 3000.5], "-999"),
+        ([0.5, 14], "99"),
+        ([990, 1030], "9999"),
+        ([-3.5, 8], "1e+20"),
+        ([-9999, 1.5, 2], "-9999"),
+    ],
+)
+def test_a_code_far_from_its_column_is_ambiguous(read, others, code):
+    text = table([*others, code])
+    with pytest.raises(NwplotError, match=f"--missing {re.escape(code)} .*--missing none"):
+        read(text)
+    assert read(text, missing=["none"]).t.tolist() == [*others, float(code)]
+    assert read(text, missing=[code]).t.tolist() == [v for v in others if v != float(code)]
+
+
+@pytest.mark.parametrize(
+    "values", [[1, 80, 99], [98, 99], [-300, -99, 5], [-90, -99, 40], [999.9, 1020], [1, 2, 1e6]]
+)
+def test_a_code_among_its_like_is_a_value(read, values):
+    assert read(table(values)).t.tolist() == values
+
+
+def test_naming_one_code_does_not_hide_another(read):
+    with pytest.raises(NwplotError, match="line 4.* 9999 looks like"):
+        read(table([1.5, "-999.0", 9999, 2]), missing=[-999])
+
+
+def test_a_response_may_be_two_labels(read):
+    sample = read(table(["NA"] * 300 + ["No", " yes", "Yes"]))
+    assert sample.t.tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize("first", ["Firmware;x;t\n2.1;1;3,301\n", "x;t\n1.5;3,301\n"])
+def test_another_column_s_mark_never_makes_thousands_against_custom(read, first):
+    with pytest.raises(NwplotError, match="'3,301' is ambiguous"):
+        read(first)

@@ -116,6 +116,46 @@ def test_damage_gives_a_clean_error_or_one_result_on_both_paths(
     assert 0.1 < results.count(None) / len(results) < 0.9
 
 
+CELLS = [
+    *(["1.200", "2.345"], ["1.200", "980"], ["1,200", "2,345"], ["1,200", "980"], ["1.200", "2.5"]),
+    *(["1.200", "2,5"], ["7", "8", "NA"], ["1.5", "2.5", "-999"], ["5%", "6%", "7"], ["$1,200"]),
+    *(["03/04/2020"], ["03/04/2020", "13/04/2020"], ["20240131", "12345678"], ["Yes", "No"]),
+    *(["1.5", "Nan"], ["1.5", " 2.5", "+3"], ["24.03.01", "24.03.02"], ["NA", "2001-02"]),
+]
+
+
+def test_repeating_rows_never_changes_how_cells_are_read(save, monkeypatch, seeds=range(150)):
+    """Each row in place and the table as a whole, past every size at which the reader turns."""
+
+    def distinct_rows(lines):
+        try:
+            (sample,) = read_samples(save(sep.join("xtu") + "\n" + "".join(lines)))
+        except NwplotError:
+            return None
+        return set(zip(sample.x[:, 0], sample.t, strict=True)), sample.x_scales
+
+    monkeypatch.setattr(source, "BLOCK_BYTES", 500)
+    for name, size in (("HEAD_LINES", 40), ("HEAD_BYTES", 1000), ("TAIL_BYTES", 200)):
+        monkeypatch.setattr(rows, name, size)
+    refusals = 0
+    for seed in seeds:
+        rng = random.Random(seed)
+        sep, columns = rng.choice(",;\t"), rng.choices(CELLS, k=3)
+        cells = [[column[min(row, len(column) - 1)] for column in columns] for row in range(3)]
+        lines = [sep.join(f'"{c}"' if sep in c else c for c in row) + "\n" for row in cells]
+        once = distinct_rows(lines)
+        for repeated in (lines * 100, [line for line in lines for _ in range(100)]):
+            assert distinct_rows(repeated) == once, seed
+        refusals += once is None
+    assert 0.1 < refusals / len(seeds) < 0.9
+
+
+@pytest.mark.parametrize("last", ["980", "2.345"])
+def test_a_large_file_is_judged_like_a_small_one(save, last):
+    small, large = ("x,t,g\n" + "1,1.200,a\n" * count + f"2,{last},a\n" for count in (1, 200_000))
+    assert (outcome(save(small)) is None) == (outcome(save(large)) is None) == (last == "980")
+
+
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_fault_has_its_line_wherever_the_blocks_are_cut(save, monkeypatch, end):
     monkeypatch.setattr(rows, "TAIL_BYTES", 20)
