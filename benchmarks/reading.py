@@ -24,7 +24,7 @@ before, start = peak(), time.process_time()
 {job}
 print(time.process_time() - start, (peak() - before) / 1024)
 """
-OURS = "from nwplot.io.read import read_columns; read_columns(path, {})"
+OURS = "from nwplot.io.read import Dialect, read_columns; read_columns(path, Dialect(), {})"
 THEIRS = "import pandas; pandas.read_csv(path, {})"
 
 
@@ -75,7 +75,8 @@ def main(rows: int = 1_000_000) -> None:
         theirs = "import pandas; pandas.read_parquet(path)"
         report("Parquet", measure(OURS.format(""), path), measure(theirs, path))
         setup = f"table = dict(zip('abcdef', np.random.default_rng(0).normal(size=(6, {rows}))))"
-        ours = "from nwplot.io.write import *; write_table(open(path, 'wb'), [[*table.items()]], 'csv')"
+        ours = "from nwplot.io.write import write_table\n"
+        ours += "write_table(open(path, 'wb'), [[*table.items()]], 'csv')"
         theirs = "import pandas; pandas.DataFrame(table).to_csv(path, index=False)"
         report("writing six columns", measure(ours, path, setup), measure(theirs, path, setup, 1))
 

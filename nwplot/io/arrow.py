@@ -34,7 +34,8 @@ def to_numpy(array: Array, dtype: type = np.float64) -> NDArray[Any]:
     if not len(array):
         return np.empty(0, dtype)
     data = pc.cast(array, pa.from_numpy_dtype(np.uint8 if dtype is bool else dtype), safe=False)
-    values = np.frombuffer(data.buffers()[1], dtype, len(data) + data.offset)[data.offset :]
+    values: NDArray[Any] = np.frombuffer(data.buffers()[1], dtype, data.offset + len(data))
+    values = values[data.offset :]
     if array.null_count:
         return np.where(to_numpy(array.is_null(), bool), np.nan, values).astype(dtype)
     return values

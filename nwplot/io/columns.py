@@ -15,24 +15,16 @@ from nwplot.columns import Column
 from nwplot.errors import spelled
 from nwplot.io.arrow import Array, bytes_of, from_texts, text_scalar, to_numpy
 from nwplot.io.dialect import Dialect
+from nwplot.parse import numbers
 from nwplot.parse.cells import MISSING, CellError, Readings, quoted, to_ascii
 from nwplot.parse.date_formats import LONGEST, fits, is_date
 from nwplot.parse.dates import DateReader
-from nwplot.parse.numbers import (
-    CURRENCIES,
-    GRAMMAR,
-    MARKS,
-    TRAILING_MINUS,
-    marks_that_read,
-    replacements,
-    value_of,
-)
+from nwplot.parse.numbers import CURRENCIES, MARKS, marks_that_read, value_of, why_no_number
 from nwplot.progress import log
 from nwplot.scales import TimeScale
 
 Role = Literal["x", "time", "number", "t", "group"]  # "x" is a "time" or a "number"
 
-_INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _AMOUNT = re.compile(r"[-+]?[\d.,]+ \S|[A-Z]{3} \d")
 _DATE_LIKE = re.compile(r"\d[-/:]\d|\d[-/ ]?[QWM]\d|Q\d\W\d|\d[年月]|\d\.\d+\.\d")
 _OTHER_DATES = [f"%b{gap}%y" for gap in ("-", " ", "/", "")] + ["%G-W%V", "%b", "%d %b", "%b %d"]
@@ -81,7 +73,7 @@ class Numbers:
             lambda mark: _read_numbers(cells, mark) if plain is None else plain, cells.text
         )
         if (is_infinite := np.isinf(values)).any():
-            raise CellError(first + int(is_infinite.argmax()), _why_no_number("inf", "."))
+            raise CellError(first + int(is_infinite.argmax()), why_no_number("inf", "."))
         if plain is None or self.units != {""}:
             self._check_units(cells, values, first)
 
@@ -180,7 +172,7 @@ class Labels:
         if len(self._codes) == 1:
             self._first = row, label
         if marks_that_read(label):
-            raise CellError(self._first[0], _why_no_number(self._first[1], "."))
+            raise CellError(self._first[0], why_no_number(self._first[1], "."))
         if len(outcomes := {each.casefold() for each in self._codes}) > 2:
             others = " and ".join(map(quoted, sorted(outcomes - {label.casefold()})))
             raise CellError(
@@ -193,7 +185,7 @@ class Labels:
 class ColumnReader:
     def __init__(self, index: int, name: str, role: Role, dialect: Dialect) -> None:
         self.index, self.name, self.role, self._dialect = index, name, role, dialect
-        self._missing = MISSING | dialect.missing_tokens
+        self._missing = dialect.missing_cells
         self._waiting: list[Cells] = []  # until a cell is filled
         self.kind: Numbers | Times | Labels | None = None
         if role == "group":  # as a label, None is a dose and *** a rating
@@ -222,7 +214,7 @@ class ColumnReader:
         if self.role == "time" or (may_be_time and is_date(first, date_format)):
             fitting = self.role == "x" or fits(first, date_format)  # points may be spelled anew
             return Times(date_format if fitting else None)
-        is_value = marks_that_read(first) or is_date(first) or _INFINITY.fullmatch(first)
+        is_value = marks_that_read(first) or is_date(first) or numbers.INFINITY.fullmatch(first)
         if self.role == "t" and not is_value and not _AMOUNT.match(first):
             return Labels(self._missing, True)
         return Numbers(self._dialect.decimal)
@@ -231,7 +223,9 @@ class ColumnReader:
 def why_not_numbers(reader: ColumnReader, first_cells: Sequence[str]) -> str | None:
     """If a column's first cells are all text, mending one of them would not help."""
     cells = [cell for cell in first_cells if cell not in MISSING]
-    if not cells or any(map(marks_that_read, cells)) or not any(map(str.isalnum, cells[0])):
+    if not isinstance(reader.kind, Numbers) or not cells:
+        return None
+    if any(map(marks_that_read, cells)) or not any(map(str.isalnum, cells[0])):
         return None
     first, option = cells[0], spelled("date_format")
     formats = [format for format in _OTHER_DATES if fits(first, format)]
@@ -258,31 +252,17 @@ def _read_numbers(cells: Cells, mark: str) -> Floats:
     if not cells.signs.strip(mark.encode()):
         with suppress(pa.ArrowInvalid):
             return _floats(replaced(cells.tidy, ",", "."))
-    is_bad = ~to_numpy(pc.match_substring_regex(cells.tidy, GRAMMAR[mark]), bool)
+    is_bad = ~to_numpy(pc.match_substring_regex(cells.tidy, numbers.GRAMMAR[mark]), bool)
     if is_bad.any():
         row = int(is_bad.argmax())
-        raise CellError(row, _why_no_number(cells.text(row), mark))
+        raise CellError(row, why_no_number(cells.text(row), mark))
     plain = cells.tidy
-    for old, new in replacements(mark):
+    for old, new in numbers.replacements(mark):
         plain = replaced(plain, old, new)
     if pc.any(pc.ends_with(plain, "-")).as_py():
-        plain = pc.replace_substring_regex(plain, *TRAILING_MINUS)
+        plain = pc.replace_substring_regex(plain, *numbers.TRAILING_MINUS)
     return _floats(plain)
 
 
 def _floats(texts: Array) -> Floats:
     return to_numpy(pc.cast(texts, pa.float64()))
-
-
-def _why_no_number(cell: str, mark: str) -> str:
-    if _INFINITY.fullmatch(to_ascii(cell)):
-        return "the value is infinite; correct it, or empty the cell to drop its row"
-    if marks_that_read(cell):
-        return (
-            f"{quoted(cell)} is not a number with the decimal mark '{mark}'; "
-            f"correct it, or name the file's mark with {spelled('decimal')}"
-        )
-    return (
-        f"{quoted(cell)} is not a number; correct it, or to drop its row, "
-        f"empty the cell or name it after {spelled('missing')}"
-    )

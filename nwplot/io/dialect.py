@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from nwplot.errors import OptionError
+from nwplot.parse.cells import MISSING
 
 _SEPARATORS = {c for c in map(chr, range(1, 128)) if not c.isalnum()} - set('"\r\n')
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -20,7 +21,7 @@ class Dialect:
     decimal: str | None = None
     encoding: str | None = None
     date_format: str | None = None
-    missing: Sequence[str | float] | str | float | None = ()
+    missing: Sequence[str | float] | str | float = ()
     lines: Sequence[int] | None = None  # the first and the last, from 1
     sheet: str | None = None
 
@@ -51,9 +52,13 @@ class Dialect:
     @property
     def missing_tokens(self) -> frozenset[str]:
         """Those of `missing`, which may be one token or several."""
-        given = () if self.missing is None else self.missing
+        given = self.missing
         tokens = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
         return frozenset(str(token).strip() for token in tokens)
+
+    @property
+    def missing_cells(self) -> frozenset[str]:
+        return MISSING | self.missing_tokens
 
 
 def is_separator(text: object) -> bool:
@@ -65,6 +70,3 @@ def _is_span(lines: object) -> bool:
         case [Integral() as first, Integral() as last]:
             return 1 <= int(first) <= int(last)
     return False
-
-
-AUTOMATIC = Dialect()

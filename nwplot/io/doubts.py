@@ -11,7 +11,6 @@ from nwplot.io.columns import Numbers
 from nwplot.io.dialect import Dialect
 from nwplot.io.table import Table
 from nwplot.parse.cells import CellError
-from nwplot.parse.dates import to_days
 from nwplot.parse.numbers import marks_that_read, value_of
 
 _CONTINENTAL = re.compile(r"€|^\d\d?\. ?\d\d?\. ?\d\d")
@@ -76,33 +75,14 @@ def without_codes(values: Floats, dialect: Dialect) -> Floats:
     return values
 
 
-def compact_dates(values: Floats) -> Floats | None:
-    """The days of a column like 20240131, or None if it holds other numbers."""
-    if not 19000000 < np.fmin.reduce(values) <= np.fmax.reduce(values) < 21000000:
-        return None
-    rows = np.flatnonzero(~np.isnan(values))
-    year, month, day = (values[rows].astype(np.int64) // 100**k for k in (2, 1, 0))
-    months = ((year - 1970) * 12 + month % 100 - 1).astype("M8[M]")
-    dates = months.astype("M8[D]") + (day % 100 - 1).astype("m8[D]")
-    is_date = (dates.astype("M8[M]") == months) & (day == values[rows])
-    is_date &= (month % 100 >= 1) & (month % 100 <= 12)
-    if is_date.mean() <= 0.5:
-        return None
-    if not is_date.all():
-        row = int(rows[is_date.argmin()])
-        cause = f"'{values[row]:.15g}' is not a valid date, unlike most of its column; correct it"
-        raise CellError(row, cause)
-    days = np.full(len(values), np.nan)
-    days[rows] = to_days(dates)
-    return days
-
-
-def is_sum_of_others(values: Floats, row: int) -> bool:
-    """Among very few rows that happens by chance."""
+def is_sum_of_others(values: Floats, row: int, tolerance: float) -> bool:
+    """Among very few rows, or with signs that cancel, that happens by chance."""
+    value = float(values[row])
+    if not value >= np.fmax.reduce(values):
+        return False
     with np.errstate(over="ignore", invalid="ignore"):
-        total = np.nansum(values) if np.isnan(total := values.sum()) else total
-        is_sum = abs(total - 2 * values[row]) < 1e-9 * abs(values[row])
-    return bool(is_sum and len(np.unique(values[np.abs(values) > 0])) > 4)
+        is_sum = abs(np.nansum(values) - 2 * value) < tolerance * value
+    return bool(is_sum and len(np.unique(values[values > 0])) > 4)
 
 
 def _is_code(values: Floats) -> Mask:

@@ -10,8 +10,8 @@ from pyarrow.parquet import ParquetFile
 
 from nwplot.errors import NwplotError
 from nwplot.io.arrow import Array, from_numpy, to_numpy
-from nwplot.io.find_table import Survey
 from nwplot.io.source import Source
+from nwplot.io.survey import Survey
 from nwplot.io.table import Batch, Table
 from nwplot.limits import COLUMNS, INPUT_BYTES
 from nwplot.parse.cells import quoted
@@ -51,8 +51,9 @@ class ParquetTable(Table):
         INPUT_BYTES.check(16 * self._rows * len(indices), self.name)
         names = {index: self._fields[index].name for index in indices}
         for index, name in names.items():
-            if self.headers[0].count(name) > 1 or self._fields[index].type.num_fields:
-                raise NwplotError(f"{self.name}: column {quoted(name)} is nested or named twice")
+            kind = self._fields[index].type
+            if self.headers[0].count(name) > 1 or kind.num_fields or "binary" in str(kind):
+                raise NwplotError(f"{self.name}: {quoted(name)} is nested, binary or named twice")
         row = 1
         with _reporting_damage(self.name):
             for batch in self._file.iter_batches(columns=list(names.values()), use_threads=False):

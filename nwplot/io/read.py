@@ -11,15 +11,16 @@ from nwplot.arrays import Floats
 from nwplot.columns import Column, Observations
 from nwplot.errors import NwplotError, no_effect, spelled
 from nwplot.io.columns import ColumnReader, Numbers, Role, why_not_numbers
-from nwplot.io.dialect import AUTOMATIC, Dialect
-from nwplot.io.doubts import compact_dates, is_sum_of_others, settle_marks, without_codes
-from nwplot.io.find_table import Survey
+from nwplot.io.dialect import Dialect
+from nwplot.io.doubts import is_sum_of_others, settle_marks, without_codes
 from nwplot.io.pick import choose_columns, find_column, listing, named, usable
 from nwplot.io.rows import TextTable
 from nwplot.io.source import open_source
+from nwplot.io.survey import Survey
 from nwplot.io.table import Table, name_key
 from nwplot.limits import POINTS, PREDICTORS, Limit
 from nwplot.parse.cells import CellError, quoted
+from nwplot.parse.dates import compact_days
 from nwplot.progress import log
 from nwplot.scales import Scale, TimeScale
 
@@ -28,7 +29,7 @@ _YEAR_MONTH = re.compile(r"(18|19|20)\d\d(0[1-9]|1[0-2])")
 
 def read_columns(
     source: str,
-    dialect: Dialect = AUTOMATIC,
+    dialect: Dialect,
     *,
     x: Sequence[str] = (),
     t: str | None = None,
@@ -94,7 +95,7 @@ def read_points(
         raise NwplotError(f"{table.name} has no complete point")
     if not is_complete.all():
         log.warning("dropped %d of %d points with a missing value", sum(~is_complete), len(points))
-    return points[is_complete]
+    return np.compress(is_complete, points, axis=0)
 
 
 @contextmanager
@@ -152,16 +153,14 @@ class _Reading:
             rows += len(lines)
             if limit:
                 limit.check(rows, self._table.name)
-            faults = []
+            faults: list[tuple[CellError, ColumnReader]] = []
             for reader in self._readers:
                 try:
                     reader.add(cells[reader.index])
                 except CellError as fault:
-                    faults.append(
-                        (fault.row, self._fault(reader, fault.row, self._why(reader, fault)))
-                    )
+                    faults.append((fault, reader))
             if faults:
-                raise min(faults, key=lambda fault: fault[0])[1]
+                raise self._first_of(faults)
         if not rows:
             raise NwplotError(f"{self._table.name} has no rows of data")
         kinds = [reader.kind for reader in self._readers]
@@ -170,17 +169,22 @@ class _Reading:
 
     def without_totals(self, columns: list[Column]) -> list[Column]:
         """A first or last row that adds up the others is a total, whatever its label."""
+        table = self._table
         numbers = [c.values for c in columns if c.labels is None and c.scale == Scale()]
-        for row, cells in zip((0, -1), self._table.outer_rows() or (), strict=False):
-            sums = [is_sum_of_others(values, row) for values in numbers]
-            labels = [c for i, c in enumerate(cells) if i not in self._table.kinds and c]
-            place = self.place(row % len(columns[0].values))
-            if labels and len(sums) > 1 and all(sums):
+        for row, cells in (
+            ((0, table.first_rows[0]), (-1, table.last_row)) if table.last_row else ()
+        ):
+            words = (cell for index, cell in enumerate(cells) if index not in table.kinds and cell)
+            labels = [w for w in words if all(w not in r or r == cells for r in table.first_rows)]
+            # Published totals are rounded apart from their parts.
+            sums = [is_sum_of_others(values, row, 2e-3 if labels else 1e-9) for values in numbers]
+            is_total, place = len(sums) > 1 and all(sums), self.place(row % len(columns[0].values))
+            if labels and is_total:
                 log.warning("left out %s, which adds up the others: %s", place, quoted(labels[0]))
                 kept = slice(1, None) if row == 0 else slice(-1)
                 self._lines[row] = self._lines[row][kept]
                 return [replace(column, values=column.values[kept]) for column in columns]
-            if any(sums) and (labels or (len(sums) > 1 and all(sums))) and not self._dialect.lines:
+            if (is_total or (labels and any(sums))) and not self._dialect.lines:
                 raise NwplotError(
                     f"{place}: this row may be a total, as it adds up the others; remove it, or "
                     f"name the lines to read, with it or without, after {spelled('lines')}"
@@ -200,23 +204,20 @@ class _Reading:
             if "%" in reader.kind.units:
                 log.info("%s is in percent: 12%% is read as 12", quoted(reader.name))
             values = without_codes(reader.column().values, self._dialect)
-            if reader.role in ("x", "time") and (days := compact_dates(values)) is not None:
+            if reader.role in ("x", "time") and (days := compact_days(values)) is not None:
                 return Column(reader.name, days, TimeScale())
         except CellError as fault:
             raise self._fault(reader, fault.row, str(fault)) from None
-        finally:
-            reader.kind = None  # lets its batches go
         if reader.role == "x":
             _point_out_dates(reader.name, self._table.first_cells(reader.index))
         return Column(reader.name, values, Scale(decimal=self._dialect.decimal))
 
-    def _why(self, reader: ColumnReader, fault: CellError) -> str:
-        if any(str(fault).startswith(quoted(name)) for name in self._table.names(reader.index)):
-            cause = str(fault).partition(";")[0]
-            return f"{cause}; if a second table starts here, choose one with {spelled('lines')}"
-        if isinstance(reader.kind, Numbers):
-            return why_not_numbers(reader, self._table.first_cells(reader.index)) or str(fault)
-        return str(fault)
+    def _first_of(self, faults: list[tuple[CellError, ColumnReader]]) -> NwplotError:
+        fault, reader = min(faults, key=lambda pair: pair[0].row)
+        cause = why_not_numbers(reader, self._table.first_cells(reader.index)) or str(fault)
+        if fault.row and sum(other.row == fault.row for other, _ in faults) > 1:
+            cause += f"; if a second table starts here, choose one with {spelled('lines')}"
+        return self._fault(reader, fault.row, cause)
 
     def _fault(self, reader: ColumnReader, row: int, cause: str) -> NwplotError:
         column = f"column {quoted(reader.name)}" if self._table.names(reader.index) else reader.name

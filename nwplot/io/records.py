@@ -8,8 +8,7 @@ from typing import NamedTuple
 from nwplot.io.source import Block, LineError
 from nwplot.limits import LINE_BYTES
 
-SPACES = " "  # any run of blanks
-WIDE_SPACES = "  "  # two blanks or more, so that a cell may hold single ones
+BLANKS = (" ", "  ")  # as separators: any run, or two and more, so that a cell may hold single ones
 UNCLOSED_QUOTE = 'a quote (") opens here and is not closed; close it or remove it'
 # A comment, or the fence around a table copied from a chat. #N/A and #12 are cells.
 REMARK = re.compile(r"^(?:#(?:[ \n]|#+(?![#,;\t]))|```)", re.MULTILINE)
@@ -25,12 +24,12 @@ class OpenRecord(LineError):
 
 
 def delimiter_of(sep: str) -> str:
-    return "\t" if sep == WIDE_SPACES else sep
+    return "\t" if sep == BLANKS[1] else sep
 
 
 def delimited(block: Block, sep: str) -> Block:
     """Aligned columns with one delimiter for each gap."""
-    if sep not in (SPACES, WIDE_SPACES):
+    if sep not in BLANKS:
         return block
     text, gap = block.text.replace(b"\t", sep.encode()), delimiter_of(sep).encode()
     while sep.encode() + b" " in text:
@@ -67,13 +66,13 @@ def split_records(lines: list[str], first: int, delimiter: str) -> Iterator[Reco
         start = reader.line_num
 
 
-def loose_records(block: Block, delimiter: str) -> list[Record]:
+def loose_records(block: Block, sep: str) -> list[Record]:
     """The records, whatever their quotes. A broken one among the data is reported later."""
     lines, start = lines_of(block.text), 0
     records: list[Record] = []
     while True:
         try:
-            records.extend(split_records(lines[start:], block.line + start, delimiter))
+            records.extend(split_records(lines[start:], block.line + start, delimiter_of(sep)))
             return records
         except LineError as error:
             start = error.line - block.line
@@ -87,5 +86,5 @@ def _has_stray_quotes(lines: list[str], delimiter: str, width: int) -> bool:
     except csv.Error:
         return True
     rows = [line.split(delimiter) for line in lines]
-    digits = [[bool(re.search(r"\d", cell)) for cell in row] for row in rows if len(row) == width]
-    return sum(map(any, digits)) > 1 and len(rows[-1]) == width
+    full = [row for row in rows if len(row) == width and re.search(r"\d", "".join(row))]
+    return len(full) > 1 and len(rows[-1]) == width

@@ -1,7 +1,7 @@
 """A table in text, split into cells a block of lines at a time."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
@@ -11,22 +11,12 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from nwplot.errors import NwplotError, spelled
+from nwplot.io import records
 from nwplot.io.arrow import bytes_of, from_numpy, from_texts, to_numpy
-from nwplot.io.find_table import Survey
-from nwplot.io.records import (
-    REMARK,
-    SPACES,
-    UNCLOSED_QUOTE,
-    WIDE_SPACES,
-    OpenRecord,
-    Record,
-    delimited,
-    delimiter_of,
-    lines_of,
-    loose_records,
-    split_records,
-)
+from nwplot.io.find_table import find_footer, find_layout
+from nwplot.io.records import BLANKS, REMARK, UNCLOSED_QUOTE, OpenRecord, Record
 from nwplot.io.source import Block, LineError, confined, count_lines
+from nwplot.io.survey import Survey
 from nwplot.io.table import Batch, Table
 from nwplot.limits import COLUMNS, LINE_BYTES
 from nwplot.parse.cells import quoted
@@ -36,6 +26,8 @@ HEAD_LINES = 1000  # with content; the header is sought among these
 HEAD_BYTES = 1 << 20
 TAIL_BYTES = 1 << 14  # the footer is sought among these
 _EUROSTAT = re.compile(rb"[\w,]+\\(TIME_PERIOD|time|geo)\t")
+# A row labelled Subtotal or, as spreadsheets write it, North Total below a row labelled North.
+_SUBTOTAL = re.compile(rb'(?m)^("?([^\n,;\t|"]*+).*\n)"?(?:\2 Total|[Ss]ub-?total)"?[,;\t|].*')
 
 
 class TextTable(Table):
@@ -47,13 +39,12 @@ class TextTable(Table):
         if _EUROSTAT.match(self._first.text):
             log.info("the flags after the values of %s, such as p, are left out", name)
             self._first, self._blocks = _without_flags(self._first), map(_without_flags, blocks)
-        self._layout = layout = survey.layout(_head(self._first), sep)
-        first_rows = [fields for _, fields in layout.rows]
-        super().__init__(name, layout.headers, layout.width, first_rows, layout.kinds, layout.sep)
+        self._layout = layout = find_layout(_head(self._first), survey, sep)
+        rows, pattern = [row for _, row in layout.rows], layout.pattern
+        super().__init__(name, layout.headers, pattern.width, rows, pattern.kinds, layout.sep)
         self.first_line = layout.rows[0].line if layout.rows else 1
-        self._delimiter = delimiter_of(self.sep)
-        self._comments = 0
-        self._last_row: list[str] = []
+        self._delimiter = records.delimiter_of(self.sep)
+        self._skipped, self._line_before = Counter[str](), b"\n"
 
     def check(self) -> None:
         """Refuse a file without a table, and say what stands above one."""
@@ -64,7 +55,10 @@ class TextTable(Table):
         COLUMNS.check(self.width, f"the width of {self.name}")
         if not layout.rows:
             raise NwplotError(f"{self.name} has no rows of data")
-        self._survey.check_above(layout)
+        count = self._survey.count_values
+        if len(lost := [n for n, row in layout.above if 2 * count(row) > max(len(row), 2)]) > 2:
+            cause = f"there are rows of numbers here, above the table at line {self.first_line}"
+            raise LineError(lost[0], f"{cause}; choose what to read with {spelled('lines')}")
         if not self.headers:
             log.info("%s has no header, and data from line %d on", self.name, self.first_line)
         self._say_left_out(layout.above, "above")
@@ -74,7 +68,7 @@ class TextTable(Table):
         first = Block(self._first.line + skipped, self._first.text.split(b"\n", skipped)[-1])
         rest = Block(0, b"")  # an unfinished record
         for block, is_tail in _with_tail(chain([first], self._blocks)):
-            block = delimited(block, self.sep)
+            block = self._without_subtotals(records.delimited(block, self.sep))
             block = Block(rest.line, rest.text + block.text) if rest.text else block
             block = self._without_footer(block) if is_tail else block
             self._refuse_second_header(block, indices)
@@ -85,11 +79,8 @@ class TextTable(Table):
                 yield batch
         if rest.text:
             raise LineError(rest.line, UNCLOSED_QUOTE)
-        if self._comments:
-            log.warning("skipped the comment lines (#) among the data: %d", self._comments)
-
-    def outer_rows(self) -> tuple[list[str], list[str]]:
-        return self.first_rows[0], self._last_row
+        for what, count in (+self._skipped).items():
+            log.warning("skipped the %s among the data: %d", what, count)
 
     def _first_block(self) -> Block:
         """From the first line that is not empty."""
@@ -103,23 +94,33 @@ class TextTable(Table):
         return Block(line, text)
 
     def _without_footer(self, block: Block) -> Block:
-        tail = loose_records(block, self._delimiter)
-        footer = self._survey.footer(tail, self._layout)
-        self._last_row = tail[-len(footer) - 1].fields if len(tail) > len(footer) else []
+        tail = records.loose_records(block, self.sep)
+        footer = find_footer(tail, self._layout)
+        self.last_row = tail[-len(footer) - 1].fields if len(tail) > len(footer) else []
         if not footer:
             return block
         self._say_left_out(footer, "below")
         kept = block.text.splitlines(keepends=True)[: footer[0].line - block.line]
         return Block(block.line, b"".join(kept))
 
-    def _say_left_out(self, records: list[Record], where: str) -> None:
-        if records:
-            first, last = records[0].line, records[-1].line
-            lines = (
-                f"line {first}" if first == last else f"{len(records)} of lines {first} to {last}"
-            )
-            text = quoted(" ".join(filter(None, records[0].fields)))
+    def _say_left_out(self, left_out: list[Record], where: str) -> None:
+        if left_out:
+            (first, row), (last, _), count = left_out[0], left_out[-1], len(left_out)
+            lines = f"line {first}" if count == 1 else f"{count} of lines {first} to {last}"
+            text = quoted(" ".join(filter(None, row)))
             log.warning("left out %s of %s, %s the data: %s", lines, self.name, where, text)
+
+    def _without_subtotals(self, block: Block) -> Block:
+        """They become empty lines."""
+        before, text = self._line_before, block.text
+        self._line_before = text[text.rfind(b"\n", 0, -1) + 1 :] or before
+        if b"otal" in text:
+            text, count = _SUBTOTAL.subn(rb"\1", before + text)
+            text, self._skipped["subtotals"] = (
+                text[len(before) :],
+                self._skipped["subtotals"] + count,
+            )
+        return Block(block.line, text)
 
     def _refuse_second_header(self, block: Block, indices: Collection[int]) -> None:
         """Names that are numbers would pass for a row."""
@@ -135,7 +136,7 @@ class TextTable(Table):
         text, has_quotes = block.text, b'"' in block.text
         if (b"#" in text or b"`" in text) and REMARK.search(text.decode()):
             return None
-        if has_quotes and self.sep != SPACES and b' "' in text:  # Arrow takes that for text
+        if has_quotes and self.sep != " " and b' "' in text:  # Arrow takes that for text
             return None
         names = [f"f{index}" for index in {*indices, *range(self.width - 1, self.width + 2)}]
         try:
@@ -161,7 +162,7 @@ class TextTable(Table):
             return None
         if any(columns[index].null_count for index in indices):
             return None
-        if last.null_count and self.sep in (SPACES, WIDE_SPACES):
+        if last.null_count and self.sep in BLANKS:
             return None
         batch = Batch(range(block.line, block.line + count), {i: columns[i] for i in indices})
         return self._without_empty_lines(batch, text)
@@ -181,11 +182,11 @@ class TextTable(Table):
 
     def _irregular(self, block: Block, indices: Collection[int]) -> tuple[Batch, Block]:
         """The rows, and an unfinished record to put before the next block."""
-        lines, rest = lines_of(block.text), Block(0, b"")
+        lines, rest = records.lines_of(block.text), Block(0, b"")
         numbers: list[int] = []
         cells: dict[int, list[str]] = {index: [] for index in indices}
         try:
-            for number, fields in split_records(lines, block.line, self._delimiter):
+            for number, fields in records.split_records(lines, block.line, self._delimiter):
                 if len(fields) != self.width:
                     self._check_width(fields, number)
                 numbers.append(number)
@@ -196,7 +197,9 @@ class TextTable(Table):
             lines, rest = lines[:cut], Block(error.line, "".join(lines[cut:]).encode())
             if len(rest.text) > LINE_BYTES.most:
                 raise
-        self._comments += sum(line[0] == "#" and bool(REMARK.match(line)) for line in lines)
+        self._skipped["comment lines (#)"] += sum(
+            bool(REMARK.match(n)) for n in lines if n[0] == "#"
+        )
         return Batch(numbers, {index: from_texts(cells[index]) for index in cells}), rest
 
     def _check_width(self, fields: list[str], line: int) -> None:
@@ -207,7 +210,7 @@ class TextTable(Table):
                 f"too many fields from column {self.width + 1} on, {count}; put quotes around "
                 f"cells that hold the separator, or give {spelled('sep')} or {spelled('lines')}",
             )
-        if self.sep in (SPACES, WIDE_SPACES) and len(fields) < self.width:
+        if self.sep in BLANKS and len(fields) < self.width:
             remedy = "spaces do not show which is empty, so write NA there"
             raise LineError(line, f"too few fields, {count}; {remedy}")
 

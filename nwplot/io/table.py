@@ -24,6 +24,7 @@ class Table(ABC):
     kinds: dict[int, str]  # "number" or "date", for the columns that start with mostly those
     sep: str = ""
     first_line: int = 1
+    last_row: list[str] | None = None  # once all are read, if it could be a total
     scales: dict[int, Scale] = field(default_factory=dict)  # of times whose cells are days
 
     @abstractmethod
@@ -31,10 +32,6 @@ class Table(ABC):
 
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"
-
-    def outer_rows(self) -> tuple[list[str], list[str]] | None:
-        """The first and the last row, once all are read, if either could be a total."""
-        return None
 
     def names(self, index: int) -> list[str]:
         return [header[index] for header in self.headers if header[index]]

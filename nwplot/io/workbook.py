@@ -15,9 +15,9 @@ from python_calamine import SheetTypeEnum as Type
 from python_calamine import SheetVisibleEnum as Visibility
 
 from nwplot.errors import NwplotError, OptionError, spelled
-from nwplot.io.find_table import Survey
 from nwplot.io.rows import TextTable
 from nwplot.io.source import Source, whole_lines
+from nwplot.io.survey import Survey
 from nwplot.io.table import name_key
 from nwplot.limits import SHEET_CELLS, WORKBOOK_BYTES
 from nwplot.parse.cells import quoted
@@ -43,7 +43,8 @@ def open_sheet(source: Source, survey: Survey) -> TextTable:
             ]
         tables = []
         for name in names:
-            blocks = whole_lines(_text(book.get_sheet_by_name(name), survey.dialect.decimal))
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            blocks = whole_lines(_text(sheet, survey.dialect.decimal))
             tables.append(TextTable(f"{source.name}, sheet {quoted(name)}", blocks, survey, "\t"))
             if _is_sought(tables[-1], survey):
                 tables = tables[-1:]

@@ -79,6 +79,23 @@ def parse_date(text: str, date_format: str | None = None, zone: tzinfo | None = 
     return float(days[0])
 
 
+def compact_days(numbers: Floats) -> Floats | None:
+    """The days of a column of numbers like 20240131, or None if most are no dates."""
+    if not 19000000 < np.fmin.reduce(numbers) <= np.fmax.reduce(numbers) < 21000000:
+        return None
+    texts = np.nan_to_num(numbers, nan=19000000).astype(np.int64).astype("S8")
+    days = _convert(texts, pattern_of("%Y%m%d"))[0]
+    is_bad = ~np.isnan(numbers) & (np.isnan(days) | (numbers != np.rint(numbers)))
+    if 2 * is_bad.sum() >= np.isfinite(numbers).sum():
+        return None
+    if is_bad.any():
+        row = int(is_bad.argmax())
+        raise CellError(
+            row, f"'{numbers[row]:.15g}' is not a valid date, unlike most of its column"
+        )
+    return days
+
+
 def zone_named(name: str) -> tzinfo:
     """`UTC`, `+09:00` or `Asia/Tokyo`."""
     try:
@@ -106,8 +123,8 @@ class DateReader:
         def convert(formats: tuple[str | None, ...]) -> Floats:
             days = np.full(len(texts), np.nan)
             for rows, format in zip(alike, formats, strict=True):
-                if format and (fields := pattern_of(format).fullmatch(shape_of(texts[rows[0]]))):
-                    days[rows], zones = _convert(texts[rows], fields)
+                if format:
+                    days[rows], zones = _convert(texts[rows], pattern_of(format))
                     self._note_zones(zones, int(rows[0]), text(rows[0]))
                     self._formats.add(format)
             return days
@@ -224,8 +241,10 @@ class _Fields:
         return next((self.shapes[code] for code in codes if code in self.shapes), "")
 
 
-def _convert(texts: Texts, match: re.Match[bytes]) -> tuple[Floats, set[tzinfo | None]]:
+def _convert(texts: Texts, pattern: re.Pattern[bytes]) -> tuple[Floats, set[tzinfo | None]]:
     """The days, NaN for a date that does not exist, and the zones that occur."""
+    if not (match := pattern.fullmatch(shape_of(texts[0]))):
+        return np.full(len(texts), np.nan), set()
     fields = _Fields(texts, match)
     local = _day(fields) * _MICROSECONDS_A_DAY + _time_of_day(fields)
     offsets, zones = _offsets(fields, local)

@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Iterator
 
-from nwplot.errors import NwplotError
+from nwplot.errors import NwplotError, spelled
 from nwplot.parse.cells import quoted, to_ascii
 
 MARKS = (".", ",")
 CURRENCIES = "$€£¥₹₩₽₺₪฿円\\"  # Shift-JIS stores ¥ as a backslash
+INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 # 5- and, once its closing bracket is gone, (5): pattern and replacement.
 TRAILING_MINUS = ("^(.*)-$", r"-\1")
 
@@ -48,6 +49,20 @@ def value_of(cell: str, mark: str) -> float:
     for old, new in replacements(mark):
         cell = cell.replace(old, new)
     return float(re.sub(*TRAILING_MINUS, cell))
+
+
+def why_no_number(cell: str, mark: str) -> str:
+    if INFINITY.fullmatch(to_ascii(cell)):
+        return "the value is infinite; correct it, or empty the cell to drop its row"
+    if marks_that_read(cell):
+        return (
+            f"{quoted(cell)} is not a number with the decimal mark '{mark}'; "
+            f"correct it, or name the file's mark with {spelled('decimal')}"
+        )
+    return (
+        f"{quoted(cell)} is not a number; correct it, or to drop its row, "
+        f"empty the cell or name it after {spelled('missing')}"
+    )
 
 
 def parse_number(text: str, decimal: str | None = None) -> float:

@@ -100,7 +100,7 @@ def test_parquet_keeps_zones_labels_and_outcomes(save):
         ({"t": ["1", "one"]}, {}, "row 2, column 't': 'one' is not a number"),
         ({"t": [[1], [2]]}, {}, "'t' is nested"),
         ({"t": [b"\xff", b"\xfe"]}, {}, "'t' is nested, binary"),
-        ({"t": [datetime(2024, 1, 1)]}, {}, "can be x but not t"),
+        ({"t": [datetime(2024, 1, 1)]}, {"t": "t"}, "can be x but not t"),
         ({"t": []}, {}, "no rows"),
         ({"t": [1]}, {"lines": (1, 2)}, "--lines has no effect on a Parquet file"),
     ],
@@ -181,8 +181,8 @@ def test_damage_gives_a_clean_error(read, content):
 
 def test_both_come_through_a_pipe_without_pandas():
     script = (
-        "import sys; from nwplot.io.read import read_columns;"
-        "print(read_columns('-', group='g').x[0].values[0], 'pandas' in sys.modules)"
+        "import sys; from nwplot.io.read import Dialect, read_columns;"
+        "print(read_columns('-', Dialect(), group='g').x[0].values[0], 'pandas' in sys.modules)"
     )
     day = datetime(1970, 1, 3)
     for content in (

@@ -167,7 +167,7 @@ def test_what_strptime_would_not_read_alike_everywhere(cell, format, moment):
 
 
 def test_one_impossible_day_does_not_turn_dates_into_numbers(read):
-    with pytest.raises(NwplotError, match="line 4.*'20240231' is not a valid date"):
+    with pytest.raises(NwplotError, match=r"line 4.*'20240231' is not a valid date"):
         read(table("20240130", "20240131", "20240231"))
     assert not read(table("20240130", "20245555", "20246666")).x_scales[0].is_calendar
 

@@ -205,7 +205,7 @@ def test_a_code_among_its_like_is_a_value(read, values):
 
 
 def test_naming_one_code_does_not_hide_another(read):
-    with pytest.raises(NwplotError, match="line 4.* 9999 looks like"):
+    with pytest.raises(NwplotError, match=r"line 4.* 9999 looks like"):
         read(table([1.5, "-999.0", 9999, 2]), missing=[-999])
 
 

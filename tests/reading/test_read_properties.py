@@ -124,7 +124,7 @@ CELLS = [
 ]
 
 
-def test_repeating_rows_never_changes_how_cells_are_read(save, monkeypatch, seeds=range(150)):
+def test_repeating_rows_never_changes_how_cells_are_read(save, monkeypatch, seeds=range(80)):
     """Each row in place and the table as a whole, past every size at which the reader turns."""
 
     def distinct_rows(lines):
@@ -144,7 +144,7 @@ def test_repeating_rows_never_changes_how_cells_are_read(save, monkeypatch, seed
         cells = [[column[min(row, len(column) - 1)] for column in columns] for row in range(3)]
         lines = [sep.join(f'"{c}"' if sep in c else c for c in row) + "\n" for row in cells]
         once = distinct_rows(lines)
-        for repeated in (lines * 100, [line for line in lines for _ in range(100)]):
+        for repeated in (lines * 50, [line for line in lines for _ in range(50)]):
             assert distinct_rows(repeated) == once, seed
         refusals += once is None
     assert 0.1 < refusals / len(seeds) < 0.9

@@ -233,7 +233,7 @@ def test_a_column_answers_to_its_name_on_any_header_line(read):
         ("a total under x", "left out line 6 of"),
         ("a total on top", "'Total 50 17'"),
         ("a total by any name", "line 6, which adds up the others: 'World'"),
-        ("subtotals", "subtotals among the data: 1"),
+        ("subtotals", "subtotals among the data: 2"),
     ],
 )
 def test_what_is_left_out_is_said(read, caplog, layout, words):

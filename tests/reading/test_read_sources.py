@@ -88,8 +88,8 @@ def test_paths_that_cannot_be_read(tmp_path):
 @pytest.mark.parametrize("name", ["-", "/dev/stdin"])
 def test_a_small_table_comes_through_a_pipe_without_pandas(name):
     script = (
-        "import sys; from nwplot.io.read import read_columns;"
-        f"print(read_columns({name!r}).x[0].values[0], 'pandas' in sys.modules)"
+        "import sys; from nwplot.io.read import Dialect, read_columns;"
+        f"print(read_columns({name!r}, Dialect()).x[0].values[0], 'pandas' in sys.modules)"
     )
     packed = gzip.compress(b"day,t\n1970-01-03,2\n")
     done = subprocess.run([sys.executable, "-c", script], input=packed, capture_output=True)
