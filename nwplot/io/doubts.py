@@ -34,7 +34,8 @@ def settle_marks(columns: Sequence[Numbers], table: Table) -> None:
     }
     usual = "," if table.sep == ";" else "."
     first_row = [*(table.headers[0] if table.headers else []), *table.first_rows[0]]
-    is_unusual = any(marks_that_read(cell) == {*".,"} - {usual} for cell in first_row)
+    hinted = {marks.pop() for marks in map(marks_that_read, first_row) if len(marks) == 1}
+    is_unusual = bool(hinted - {usual})
     is_unusual |= usual == "." and any(map(_CONTINENTAL.search, first_row))
     doubts = [(column, doubt[1]) for column in columns if (doubt := column.readings.doubt())]
     # Between commas, 1,234 needs quotes, which is how thousands are written there.
@@ -45,8 +46,8 @@ def settle_marks(columns: Sequence[Numbers], table: Table) -> None:
         own = "," if "," in cell else "."
         if shown in ({own}, {usual}):
             column.mark = next(iter(shown))
-        elif own == usual and not (shown or is_unusual or column.suggests_thousands()):
-            column.mark = usual
+        elif own == usual and not (shown or is_unusual):
+            column.mark = usual if hinted or not column.suggests_thousands() else None
 
 
 def without_codes(values: Floats, dialect: Dialect) -> Floats:
@@ -62,14 +63,15 @@ def without_codes(values: Floats, dialect: Dialect) -> Floats:
         return values
     distinct = np.unique(values[~np.isnan(values)])
     rest = distinct[~_is_code(distinct)]
-    for code in ends[_is_code(ends)] if len(rest) else ():
+    rest = rest if len(rest) else np.abs(ends[1:])
+    for code in ends[_is_code(ends)]:
         gap = max(rest[0] - code, code - rest[-1])
         if code < 0 <= rest[0] or gap > max((rest[-1] - rest[0]) / 2, abs(code) / 4):
             text = f"{_CODES[np.abs(_CODES - code).argmin()]:.15g}"
             raise CellError(
                 int((values == code).argmax()),
-                f"{text} looks like a code for a missing value, far from the others "
-                f"({rest[0]:g} to {rest[-1]:g}): pass {spelled('missing', text)} to drop its "
+                f"{text} looks like a code for a missing value, apart from the other values: "
+                f"pass {spelled('missing', text)} to drop its "
                 f"rows, or {spelled('missing', 'none')} to keep it",
             )
     return values

@@ -47,14 +47,14 @@ def find_footer(tail: list[Record], layout: Layout) -> list[Record]:
     pattern, rows = layout.pattern, [row for _, row in layout.rows + tail]
     end = len(tail)
     for _, row in reversed(tail):
-        if pattern.is_full(row) and not is_summary(row, rows, or_may_be=True):
+        if pattern.is_full(row) and not is_summary(row, rows, "possible"):
             break
         end -= 1
     # Max alone may be a person, but not beside Min, or below an empty line.
-    has_several = sum(is_summary(row, rows, or_may_be=True) for _, row in tail[end:]) > 1
+    has_several = sum(is_summary(row, rows, "possible") for _, row in tail[end:]) > 1
     for number, (line, row) in enumerate(tail[end:] if pattern.kinds else [], end):
         is_apart = number > 0 and line > tail[number - 1].line + 1
-        is_total = is_summary(row, rows, or_may_be=has_several or is_apart)
+        is_total = is_summary(row, rows, "possible" if has_several or is_apart else "sure")
         if is_total or not pattern.is_data(row, is_apart):
             return tail[number:]
     return []
@@ -130,16 +130,20 @@ def _above_the_data(records: list[Record], pattern: Pattern) -> tuple[list[Recor
         start = n if pattern.is_data(rows[n], is_apart) else start
     is_named = any(len(set(rows[n]) - {""}) >= pattern.width for n in named[-3:])
     below = rows[start + 1 : start + 21]
-    if not is_named and below and _are_numbered(rows[start], below, pattern):
+    if below and _are_numbered(rows[start], below, pattern, is_named):
         named, start = [*named, start], start + 1
     return [records[n] for n in named], start
 
 
-def _are_numbered(row: Row, below: list[Row], pattern: Pattern) -> bool:
+def _are_numbered(row: Row, below: list[Row], pattern: Pattern, is_named: bool) -> bool:
     """Whether a first row of numbers is a header, such as `dose,10,20` or `land,1990,2000`."""
     cells = {index: row[index] for index in pattern.kinds if index < len(row) and row[index]}
-    positions = {str(index + 1) for index in range(len(row))}
-    if set(map(name_key, cells.values())) & (pattern.survey.sought - positions):
+    positions = [str(index + 1) for index in range(len(row))]
+    if is_named and row == [f"({position})" for position in positions]:
+        return True
+    if is_named and (0 in pattern.kinds or not re.fullmatch(r"(?i)|1|years?|time", row[0])):
+        return False
+    if set(map(name_key, cells.values())) & pattern.survey.sought.difference(positions):
         return True
     words = [cell for cell in cells.values() if pattern.survey.kind(cell) == "text"]
     numbers = [cell for cell in cells.values() if cell not in words]
@@ -150,8 +154,10 @@ def _are_numbered(row: Row, below: list[Row], pattern: Pattern) -> bool:
     steps = {int(b) - int(a) for a, b in pairwise(numbers)}
     if steps and all(map(_YEAR.fullmatch, numbers)):
         are_years = [bool(_YEAR.fullmatch(r[i])) for r in below for i in cells if i < len(r)]
-        return (min(steps) > 0 or max(steps) < 0) and 4 * sum(are_years) < len(are_years)
-    return steps == {1} and numbers[0] == "0" and not row[0]  # pandas numbers columns from 0
+        is_ordered = min(steps) > 0 or max(steps) < 0
+        return 4 * sum(are_years) < len(are_years) if is_ordered else not any(are_years)
+    is_from_pandas = steps == {1} and numbers[0] == "0" and not row[0]
+    return row == positions if is_named else is_from_pandas
 
 
 def _names(names: Row, rows: list[Row], sep: str, first_line: str) -> Row:

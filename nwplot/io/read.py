@@ -16,7 +16,7 @@ from nwplot.io.doubts import is_sum_of_others, settle_marks, without_codes
 from nwplot.io.pick import choose_columns, find_column, listing, named, usable
 from nwplot.io.rows import TextTable
 from nwplot.io.source import open_source
-from nwplot.io.survey import Survey
+from nwplot.io.survey import Survey, is_summary
 from nwplot.io.table import Table, name_key
 from nwplot.limits import POINTS, PREDICTORS, Limit
 from nwplot.parse.cells import CellError, quoted
@@ -184,10 +184,13 @@ class _Reading:
                 kept = slice(1, None) if row == 0 else slice(-1)
                 self._lines[row] = self._lines[row][kept]
                 return [replace(column, values=column.values[kept]) for column in columns]
-            if (is_total or (labels and any(sums))) and not self._dialect.lines:
+            may_be = (
+                is_total or (labels and any(sums)) or is_summary(cells, table.first_rows, "likely")
+            )
+            if may_be and not self._dialect.lines:
                 raise NwplotError(
-                    f"{place}: this row may be a total, as it adds up the others; remove it, or "
-                    f"name the lines to read, with it or without, after {spelled('lines')}"
+                    f"{place}: this row may be a total of the others; remove it, or name "
+                    f"the lines to read, with it or without, after {spelled('lines')}"
                 )
         return columns
 

@@ -16,7 +16,10 @@ Row = list[str]
 
 _SUMMARY = r"totals?|totale|totaal|sum|summe|(ins)?gesamt|mean|average|avg|median|合計|総計|平均"
 _SURE = re.compile(rf"\W*(grand |sub)?({_SUMMARY}|m..imum|std\.? ?dev)\W*(\(.*\))?", re.IGNORECASE)
-_VAGUE = re.compile(rf".*\b({_SUMMARY}|all|overall)\b.*|min|max|sd|std|count|n", re.IGNORECASE)
+_LIKELY = re.compile(rf".*\b({_SUMMARY}|all|overall)\b.*", re.IGNORECASE)
+_POSSIBLE = re.compile(rf"{_LIKELY.pattern}|min|max|sd|std|count|n", re.IGNORECASE)
+_LABELS = {"sure": _SURE, "likely": _LIKELY, "possible": _POSSIBLE}
+_NOTE = re.compile(r"[^\W\d][\w ]*:( |$)")
 
 
 class Survey:
@@ -69,7 +72,7 @@ class Pattern:
         is_led_by_value = first < len(row) and self.survey.kind(row[first]) == self.kinds[first]
         if is_apart:
             return is_led_by_value and len(row) == self.width
-        return is_led_by_value or values >= min(others, 2)
+        return is_led_by_value or (values >= min(others, 2) and not _NOTE.match(row[0]))
 
     def is_names(self, row: Row) -> bool:
         is_title = not any(row[1:]) and self.width > 1
@@ -82,11 +85,10 @@ class Pattern:
         return values, sum(bool(own) for own, _ in pairs) - values
 
 
-def is_summary(row: Row, others: list[Row], *, or_may_be: bool = False) -> bool:
+def is_summary(row: Row, others: list[Row], how_sure: str = "sure") -> bool:
     """Whether a row is labelled as summing up the others. A label that recurs is a category."""
-    label = next(filter(None, row))
-    is_labelled = _SURE.fullmatch(label) or (or_may_be and _VAGUE.fullmatch(label))
-    return bool(is_labelled) and not any(label in other for other in others if other != row)
+    labels = [*filter(_SURE.fullmatch, row), *filter(_LABELS[how_sure].fullmatch, row[:1])]
+    return any(all(label not in other or other == row for other in others) for label in labels)
 
 
 def usual_width(rows: Sequence[Row]) -> int:

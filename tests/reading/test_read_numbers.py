@@ -65,11 +65,12 @@ def test_thousands_or_decimals_is_never_guessed(read, text, point, comma):
         (table(["$1,234", "$9,870"]), 1234),
         (table(["1,234", "9,870"], ";", x="1{}.01.2024"), 1.234),
         ('x,t\n"1,000","1,234"\n980,"2,345"\n', 1234),
+        ("u,x,t\n0.5,1,1.234\n0.5,2,987\n", 1.234),
         (table(["1.234"] * 900 + ["2,5"], ";"), 1234),
         (table(["1.234"] * 900 + ["2.5"], ";"), 1.234),
         (table(["1.234"] * 900, ";") + "0,5;1\n", 1234),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_anything_in_the_file_may_settle_the_mark(read, text, first):
     assert read(text).t[0] == first

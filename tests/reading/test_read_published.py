@@ -187,6 +187,10 @@ PUBLISHED = {
         {},
         OTHER,
     ),
+    "years below the names": ("Area,a,b\nYear,2020,2020\n" + rows("s{n},{d}.5,{t}"), {}, OTHER),
+    "numbered columns": ("year,rate\n(1),(2)\n" + rows("{y},{t}"), {}, YEARS),
+    "a total labelled last": ("a,b,c\n" + rows("{y},{t},s{n}") + "8,17,Total\n", {}, YEARS),
+    "a source with its year": ("year,rate\n" + rows("{y},{t}") + "Source: me,2024\n", {}, YEARS),
     "dates as names": ("Area,2024-01,2024-02\n" + rows("s{n},{d}.5,{t}"), {}, OTHER),
     "falling years as names": ("Area,2020,2010\n" + rows("s{n},{d}.5,{t}"), {}, OTHER),
     "a second table, by its lines": (
@@ -258,6 +262,8 @@ TWO_READINGS = {
         "g,a,b\nWorld,13,17\n" + rows("s,{d}.5,{t}"),
         "line 2.*may be a total",
     ),
+    "a mean of all": ("g,a,b\n" + rows("s{n},{d},{t}") + "All areas,12.5,4\n", "line 6.*a total"),
+    "nothing but a code": ("x,t\n1,-999\n2,-999\n", "line 2.*--missing -999"),
     "ditto marks at the end": ('x,t,g\n1,2,a\n3,4,"\n5,6,"\n7,8,b\n', "line 3: a quote"),
     "a bad last row": ("x,t\n1,2\n3,4\n5,offline\n", "line 4.*--missing"),
 }
@@ -273,6 +279,6 @@ def test_lines_keep_a_row_that_only_looks_like_a_total(read):
     assert len(read(TWO_READINGS["a total without a label"][0], lines=(1, 6))) == 5
 
 
-@pytest.mark.parametrize("label", ["Max", "Total Recall"])
+@pytest.mark.parametrize("label", ["Max", "SD", "Allen"])
 def test_a_name_is_no_total(read, label):
     assert len(read("name,a,b\n" + rows("s{n},{d}.5,{t}") + f"{label},15.5,5\n")) == 5
