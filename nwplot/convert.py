@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Indices
 from nwplot.columns import Column
 from nwplot.errors import NwplotError
 from nwplot.parse.dates import parse_dates, to_days, zone_named
@@ -46,33 +46,42 @@ def as_numbers(values: Any, name: str) -> Column:
 
 def as_response(values: Any, name: str) -> Column:
     """Numbers, or else the labels of an outcome."""
-    array = as_array(values, name)
-    if array.dtype.kind == "b":
-        return Column(name, array.astype(float), labels=(False, True))
-    if array.dtype.kind in "OUT":
-        labelled = as_labels(array, name)
-        labels = labelled.labels or ()
-        if not any(map(_is_number, labels)):
-            return labelled if labels else as_numbers(array, name)
-    return as_numbers(array, name)
+    kind = getattr(getattr(values, "dtype", None), "kind", None)
+    if kind is None:
+        values = as_array(values, name)
+        kind = values.dtype.kind
+    if kind in "bOUT":
+        labelled = as_labels(values, name)
+        if labelled.labels and not any(map(_is_number, labelled.labels)):
+            return labelled
+    return as_numbers(values, name)
 
 
 def as_labels(values: Any, name: str) -> Column:
-    dtype = getattr(values, "dtype", None)
-    # pandas' categories and Polars' Enum have an order of their own.
-    is_ordered = hasattr(dtype, "ordered") or type(dtype).__name__ == "Enum"
-    items = values.to_list() if hasattr(values, "to_list") else as_array(values, name).tolist()
     try:
-        distinct: list[Hashable] = list(dict.fromkeys(items))
+        codes, distinct = _factorize(values, name)
     except TypeError as error:
         raise NwplotError(f"{name} must hold labels: {error}") from None
     labels = [label for label in distinct if not is_missing(label)]
+    # pandas' categories and Polars' Enum have an order of their own.
+    dtype: Any = getattr(values, "dtype", None)
+    is_ordered = hasattr(dtype, "ordered") or type(dtype).__name__ == "Enum"
     if is_ordered:
         present = set(labels)
-        labels = [label for label in values.dtype.categories if label in present]
-    code = dict.fromkeys(distinct, np.nan) | {label: i for i, label in enumerate(labels)}
-    codes = np.fromiter(map(code.__getitem__, items), float, len(items))
-    return Column(name, codes, labels=tuple(labels), is_ordered=is_ordered)
+        labels = [label for label in dtype.categories if label in present]
+    place = {label: i for i, label in enumerate(labels)}
+    places = np.array([*(place.get(label, np.nan) for label in distinct), np.nan], float)
+    return Column(name, places[codes], labels=tuple(labels), is_ordered=is_ordered)
+
+
+def _factorize(values: Any, name: str) -> tuple[Indices, list[Hashable]]:
+    """Each row's place among the distinct values, or perhaps −1 if it is missing."""
+    if hasattr(values, "factorize"):
+        codes, distinct = values.factorize()
+        return codes, distinct.tolist()
+    items = values.to_list() if hasattr(values, "to_list") else as_array(values, name).tolist()
+    place = {item: i for i, item in enumerate(dict.fromkeys(items))}
+    return np.fromiter(map(place.__getitem__, items), np.intp, len(items)), list(place)
 
 
 def as_array(values: Any, name: str) -> Any:

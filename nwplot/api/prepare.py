@@ -187,7 +187,7 @@ def _response(raw: Observations, event: Hashable | None) -> tuple[Floats, tuple[
             return t, None
         labels = {end: f"{end:.15g}" for end in ends}
     else:
-        labels = {code: str(raw.t.labels[int(code)]) for code in np.unique(t)}
+        labels = {c: str(raw.t.labels[c]) for c in np.flatnonzero(np.bincount(t.astype(np.intp)))}
     truths = {code: _TRUTH.get(label.casefold()) for code, label in labels.items()}
     is_truth = None not in truths.values()
     if len(labels) != 2 and not is_truth:

@@ -10,7 +10,7 @@ from nwplot.errors import OptionError
 from nwplot.parse.dates import to_days
 from nwplot.scales.duration import MeasuredInDays, parse_duration
 from nwplot.scales.plain import Printer, Scale, Ticks, down_to
-from nwplot.scales.time import TimeScale
+from nwplot.scales.time import TimeScale, whole_days
 
 YEAR = 365.25
 _CALENDAR_PERIODS = {"day": 1.0, "week": 7.0, "year": YEAR}
@@ -84,11 +84,12 @@ class CalendarCycle(MeasuredInDays):
     def _cycle_around(self, local: Floats) -> tuple[Floats, Floats]:
         """When each time's cycle starts, and how many days it has."""
         if self.length != YEAR:
-            start = local - (local - A_MONDAY) % self.length
+            start = np.floor((local - A_MONDAY) / self.length) * self.length + A_MONDAY
             return start, np.full(len(local), self.length)
-        year = np.floor(np.nan_to_num(local)).astype(np.int64).astype("M8[D]").astype("M8[Y]")
+        days, which = whole_days(local)
+        year = days.astype(np.int64).astype("M8[D]").astype("M8[Y]")
         start = to_days(year)
-        return start, to_days(year + np.timedelta64(1, "Y")) - start
+        return start[which], (to_days(year + np.timedelta64(1, "Y")) - start)[which]
 
     def parse(self, typed: Any) -> float:
         return self.dates.parse(typed)
@@ -132,9 +133,11 @@ class CalendarCycle(MeasuredInDays):
 def wrapped(coordinates: Floats, cycle: tuple[float, float]) -> Floats:
     """Each moved by whole cycles to where low ≤ it < high."""
     low, high = cycle
-    inside = (coordinates >= low) & (coordinates < high)
-    moved = (coordinates - low) % (high - low) + low
-    return np.where(inside, coordinates, np.where(moved >= high, low, moved))
+    outside = np.flatnonzero((coordinates < low) | (coordinates >= high))
+    moved = (coordinates[outside] - low) % (high - low) + low
+    result = coordinates.copy()
+    result[outside] = np.where(moved < high, moved, low)
+    return result
 
 
 def read_period(period: Any) -> float:

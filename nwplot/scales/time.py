@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Indices
 from nwplot.errors import NwplotError
 from nwplot.parse.dates import parse_date, to_days
 from nwplot.scales.duration import DAY, SECONDS_A_DAY, DurationScale, MeasuredInDays
@@ -121,15 +121,24 @@ def _offsets(zone: tzinfo, days: Floats) -> Floats:
         return np.full(len(days), fixed / DAY)
 
     def at(moments: Floats) -> Floats:
-        distinct, which = np.unique(np.nan_to_num(moments), return_inverse=True)
-        local = [(_EPOCH + day * DAY).astimezone(zone) for day in distinct.clip(*TimeScale.reach)]
-        return np.array([(moment.utcoffset() or timedelta()) / DAY for moment in local])[which]
+        local = [(_EPOCH + day * DAY).astimezone(zone) for day in moments.clip(*TimeScale.reach)]
+        return np.array([(moment.utcoffset() or timedelta()) / DAY for moment in local])
 
-    # Asking the zone is slow, so single moments are looked up only on days when clocks change.
-    offsets = at(np.floor(days))
-    changing = offsets != at(np.floor(days) + 1)
-    offsets[changing] = at(days[changing])
+    # Asking the zone is slow: once a day, and each quarter of an hour on days when clocks change.
+    whole, which = whole_days(days)
+    first = at(whole)
+    offsets, changing = first[which], (first != at(whole + 1))[which]
+    quarters, which = np.unique(np.floor(days[changing] * 96 + 1e-9), return_inverse=True)
+    offsets[changing] = at((quarters + 0.5) / 96)[which]
     return offsets
+
+
+def whole_days(days: Floats) -> tuple[Floats, Indices]:
+    """Few enough whole days to work through, and on which of them each time falls."""
+    whole = np.floor(np.where(np.isnan(days), 0, days))
+    if len(whole) and np.ptp(whole) < len(whole):
+        return np.arange(whole.min(), whole.max() + 1), (whole - whole.min()).astype(np.intp)
+    return np.unique(whole, return_inverse=True)
 
 
 def _spell_offset(days: float) -> str:

@@ -85,7 +85,9 @@ class Pool:
         if sample not in self._clouds:
             scale, x = sample.x_scales[0], tuple(np.ascontiguousarray(sample.x.T))
             domain = Domain(scale.period, tuple(scale.forward(self.breaks_in(sample)).tolist()))
-            self._clouds[sample] = Cloud.of_rows(x, sample.t, sample.weights, sample.counts, domain)
+            cloud = Cloud.of_rows(x, sample.t, sample.weights, sample.counts, domain)
+            vars(cloud)["limits"] = sample.x_limits.T  # spares it a pass over the rows
+            self._clouds[sample] = cloud
         return self._clouds[sample]
 
     @cached_property

@@ -73,7 +73,8 @@ def test_weights_are_relative_and_zero_drops_a_row(scale):
 def test_chosen_kernels_of_many_rows():
     x = np.random.default_rng(0).random(20_000)
     at, rows = np.linspace(-0.2, 1.2, 80), [x.argmin(), 7, x.argmax()]
-    expected = np.array([Literal(x, x, point, 0.02).k[rows] for point in at], dtype=float)
+    g = np.exp(-(((at[:, None] - x) / 0.02) ** 2) / 2)
+    expected = g[:, rows] / g.sum(axis=1, keepdims=True)
     assert nwplot.fit(x, x, 0.02).kernel(at, rows) == pytest.approx(expected, rel=1e-6, abs=1e-200)
 
 
