@@ -9,7 +9,9 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from nwplot import limits
+from nwplot.arrays import Floats
 from nwplot.errors import NwplotError, OptionError, no_effect, spelled
+from nwplot.sample import Sample
 from nwplot.scales import Scale
 from nwplot.stats.bands.kinds import BANDS, Band
 from nwplot.stats.fit import Fit
@@ -270,3 +272,35 @@ def settled(asked: Layers, look: Look, facets: list[list[Fit]], compares: bool) 
     if asked.level is not None and not (layers.claims_coverage or facets[0][0].breaks.size):
         raise no_effect("level", f"with {spelled('band', band)}")
     return layers
+
+
+def held_values(sample: Sample, hold: Mapping[str, Any] | None) -> dict[int, float]:
+    """The value of each predictor past the second: the user's, or else its median."""
+    further = {name.strip().casefold(): i for i, name in enumerate(sample.x_names) if i >= 2}
+    if hold and not further:
+        raise no_effect("hold", "with two predictors, which are the axes")
+    held: dict[int, float] = {}
+    for name, value in (hold or {}).items():
+        if name in sample.x_names[2:]:
+            index = sample.x_names.index(name, 2)
+        elif (index := further.get(str(name).strip().casefold(), 0)) == 0:
+            raise OptionError(
+                "hold", f"cannot take {name!r}; choose from {', '.join(sample.x_names[2:])}"
+            )
+        if index in held:
+            raise OptionError("hold", f"names {sample.x_names[index]} twice")
+        try:
+            held[index] = sample.x_scales[index].coordinate(value)
+        except NwplotError as error:
+            raise OptionError("hold", f"cannot be used for {name}: {error}") from None
+    rest = range(2, sample.predictors)
+    return {i: held[i] if i in held else _median(sample.x[:, i], sample.counts) for i in rest}
+
+
+def _median(values: Floats, counts: Floats | None) -> float:
+    if counts is None:
+        return float(np.median(values))
+    low, high = (
+        np.quantile(sign * values, 0.5, weights=counts, method="inverted_cdf") for sign in (1, -1)
+    )
+    return float(low - high) / 2

@@ -109,18 +109,19 @@ class Scene:
             return {}
         for sample, pen in clouds.items():
             self._outliers[sample] = points.mark_outliers(ax, sample, pen, self.frame)
-        # A group with no curve would be lost among the others, so it is marked on its own.
-        few = {fit.sample: clouds[fit.sample] for fit in pens if not fit.is_fitted}
-        many = {sample: pen for sample, pen in clouds.items() if sample not in few}
-        if sum(map(len, many)) > points.MOST_MARKERS:
+        apart = [fit.sample for fit in pens if not fit.is_fitted]
+        if sum(len(sample) for sample in clouds if sample not in apart) > points.MOST_MARKERS:
+            many = {sample: clouds.pop(sample) for sample in list(clouds) if sample not in apart}
             self.explain(points.draw_binned(ax, many, self.frame))
-            many = {}
-        for some in (many, few):
-            self.explain(points.draw_markers(ax, some, self.frame, self.style))
+        self.explain(points.draw_markers(ax, clouds, self.frame, self.style, apart))
         for fit, pen in pens.items():
-            if self.style.ellipses and fit.sample in many:
+            if self.style.ellipses and fit.is_fitted and fit.sample in clouds:
                 self.explain(points.draw_ellipses(ax, fit, pen, self.frame))
-        return {sample: pen.marker for sample, pen in (many | few).items() if pen.name}
+        return {
+            sample: pen.marker if points.masses_of(sample) is None else "o"
+            for sample, pen in clouds.items()
+            if pen.name
+        }
 
     def _draw_fit(self, panel: Panel, fit: Fit, pen: Pen, crowd: int, marker: str) -> None:
         layers = self.layers

@@ -11,19 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from nwplot.draw import labels, record, windows
+from nwplot.draw.grids import Box, Grid, binned, edge_spots, estimate, gridded
 from nwplot.draw.marks.points import MOST_MARKERS, outlier_key
-from nwplot.draw.marks.surfaces import (
-    VIEWS,
-    Box,
-    Grid,
-    View,
-    binned,
-    edge_spots,
-    estimate,
-    gridded,
-    held_values,
-)
-from nwplot.draw.options import Look, limits_on
+from nwplot.draw.marks.surfaces import VIEWS, View
+from nwplot.draw.options import Look, held_values, limits_on
 from nwplot.draw.page.figure import add_colour_bar, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key

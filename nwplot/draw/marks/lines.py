@@ -95,8 +95,10 @@ class Strokes:
 
     def mean(self, label: str) -> Key:
         pen = self._pen
-        width = MEAN_WIDTH * self._weight * (0.7 if self._layers.quantiles else 1)
+        width = MEAN_WIDTH * self._weight
         look = line_look(pen.mean, width, self._cased, linestyle=pen.dash, zorder=5)
+        if self._layers.quantiles and not pen.name:  # it runs along the median, and gives way
+            look = line_look(pen.mean, 0.7 * width, zorder=3.9)
         self._draw("mean", self._curves.mean, look)
         return {} if pen.name else {label: swatch(look)}
 

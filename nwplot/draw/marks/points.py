@@ -1,7 +1,7 @@
 """The data: as markers, or counted in cells, with outliers at the window's edge."""
 
 import math
-from dataclasses import replace
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
@@ -57,38 +57,45 @@ def group_swatch(pen: Pen, marker: str, has_curve: bool) -> Line2D:
     )
 
 
-def draw_markers(ax: Axes, clouds: dict[Sample, Pen], frame: Frame, style: Style) -> Key:
-    count, key = sum(map(len, clouds)), Key()
+def draw_markers(
+    ax: Axes, clouds: dict[Sample, Pen], frame: Frame, style: Style, apart: Collection[Sample]
+) -> Key:
+    """The samples `apart` have no curve, so their markers stand out however many the others are."""
+    rows = {sample: _in_view(sample, frame) for sample in clouds}
+    count = sum(map(len, rows.values()))
     masses = {sample: mass for sample in clouds if (mass := masses_of(sample)) is not None}
-    every = np.concatenate([[], *masses.values()])
+    every, key = np.concatenate([[], *masses.values()]), Key()
     for sample, pen in clouds.items():
-        look = marker_look(pen, count, style.hollow_points)
-        x, t = sample.x[:, 0], sample.t
-        shown = np.flatnonzero(frame.x.holds(x) & frame.t.holds(t))
-        shown = shown[np.lexsort((t[shown], x[shown]))]  # row order must not change the picture
-        name, label = pen.titled("observations"), "" if pen.name else "observations"
+        look = marker_look(pen, 1 if sample in apart else count, style.hollow_points)
+        name, spots = (
+            pen.titled("observations"),
+            (sample.x[rows[sample], 0], sample.t[rows[sample]]),
+        )
         if sample in masses and np.ptp(every) > 0:
             # The average marker is a little larger than a plain one, if the largest allows it.
-            unit = min(
-                3 * look["markersize"] ** 2 / every.mean(),
-                points(_LARGEST_MARKER) ** 2 / every.max(),
-            )
-            shown = shown[np.argsort(-masses[sample][shown], kind="stable")]
-            _draw_bubbles(
-                ax, name, frame.place(x[shown], t[shown]), unit * masses[sample][shown], pen
-            )
+            usual = 3 * marker_look(pen, count)["markersize"] ** 2
+            unit = min(usual / every.mean(), points(_LARGEST_MARKER) ** 2 / every.max())
+            _draw_bubbles(ax, name, frame.place(*spots), unit * masses[sample][rows[sample]], pen)
             label = f"observations, area by {'count' if sample.weights is None else 'weight'}"
-            look = marker_look(replace(pen, point=MUTED, marker="o"), 300)
-        else:
-            _add_markers(ax, frame, name, x[shown], t[shown], look)
-        if label:
-            key[label] = swatch(look | {"markersize": points(4.5)})
-        if look["zorder"] < _ON_TOP and sample not in masses:
+            key[label] = swatch(marker_look(Pen(MUTED, MUTED, MUTED), 100))
+            continue
+        _add_markers(ax, frame, name, *spots, look)
+        if not pen.name:
+            key["observations"] = swatch(look | {"markersize": points(4.5)})
+        if look["zorder"] < _ON_TOP:
             # The mean runs right through an observation that stands alone, and would hide it.
-            gaps = np.diff(x[shown], prepend=-np.inf, append=np.inf)
-            lone = shown[np.minimum(gaps[:-1], gaps[1:]) > frame.x.span / 60]
-            ax.add_line(Line2D(*frame.place(x[lone], t[lone]), **{**look, "zorder": _ON_TOP}))
+            gaps = np.diff(spots[0], prepend=-np.inf, append=np.inf)
+            lone = np.minimum(gaps[:-1], gaps[1:]) > frame.x.span / 60
+            on_top = look | {"zorder": _ON_TOP}
+            ax.add_line(Line2D(*frame.place(spots[0][lone], spots[1][lone]), **on_top))
     return key
+
+
+def _in_view(sample: Sample, frame: Frame) -> Indices:
+    """In the order of x and t, as the order of the rows must not change the picture."""
+    x, t = sample.x[:, 0], sample.t
+    shown = np.flatnonzero(frame.x.holds(x) & frame.t.holds(t))
+    return shown[np.lexsort((t[shown], x[shown]))]
 
 
 def masses_of(sample: Sample) -> Floats | None:
@@ -99,12 +106,13 @@ def masses_of(sample: Sample) -> Floats | None:
 
 
 def _draw_bubbles(ax: Axes, name: str, at: tuple[Floats, Floats], areas: Floats, pen: Pen) -> None:
-    # The rim thickens on the smallest, which would otherwise vanish.
-    rims = np.maximum(points(0.5), points(1.8) - np.sqrt(areas))
+    """All round, so that areas compare across groups; the largest lie at the back."""
+    order = np.argsort(-areas, kind="stable")
     colours: dict[str, Any] = {"facecolor": (pen.point, 0.3), "edgecolor": (pen.point, 0.7)}
-    bubbles = ax.scatter(
-        *at, s=areas, marker=pen.marker, linewidths=rims.tolist(), zorder=3, **colours
-    )
+    bubbles = ax.scatter(at[0][order], at[1][order], marker="o", zorder=3, **colours)
+    # The rim thickens on the smallest, which would otherwise vanish.
+    rims = np.maximum(points(0.5), points(1.8) - np.sqrt(areas[order]))
+    bubbles.set(sizes=areas[order], linewidth=rims.tolist() or 0)
     record.note(ax, f"x of {name}", bubbles, lambda: record.within(at[0], ax.get_xlim()))
     record.note_heights(ax, name, bubbles, *at)
 

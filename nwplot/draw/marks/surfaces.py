@@ -1,7 +1,5 @@
 """t over two predictors: as height in 3-D, or as colour from above."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,131 +7,15 @@ from matplotlib.artist import Artist
 from matplotlib.cm import ScalarMappable
 from matplotlib.contour import ContourSet
 
-from nwplot.arrays import Floats, Indices, Mask
+from nwplot.arrays import Floats
 from nwplot.draw import record
-from nwplot.draw.curves import LEAST_SUPPORT, row_counter
+from nwplot.draw.grids import Box, Grid
 from nwplot.draw.marks.heatmap import cover
-from nwplot.draw.marks.points import MOST_ON_AN_EDGE, cell_numbers, masses_of
 from nwplot.draw.page import lettering, ticks
 from nwplot.draw.page.figure import Panel, set_axes
 from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import INK, MUTED, points, small_type
-from nwplot.draw.windows import Frame, Window
-from nwplot.errors import NwplotError, OptionError, no_effect
-from nwplot.sample import Sample
-from nwplot.scales import Scale
-from nwplot.stats.fit import Fit
-
-_LEAST_GRID_SIDE = 5
-_BINS = (50, 50)
-
-
-@dataclass(frozen=True, eq=False)
-class Grid:
-    x: Floats
-    y: Floats
-    heights: Floats  # [x, y]; NaN where there are none
-    footing: Floats | None = None  # below 0 where an estimate has too little data to be shown
-
-    @property
-    def shown(self) -> Floats:
-        return (
-            self.heights
-            if self.footing is None
-            else np.where(self.footing < 0, np.nan, self.heights)
-        )
-
-
-@dataclass(frozen=True)
-class Box:
-    """The windows of the two predictors and of t."""
-
-    x: Window
-    y: Window
-    t: Window
-    scales: tuple[Scale, ...]
-
-    def covers(self, sample: Sample) -> Mask:
-        return self.x.holds(sample.x[:, 0]) & self.y.holds(sample.x[:, 1])
-
-
-def held_values(sample: Sample, hold: Mapping[str, Any] | None) -> dict[int, float]:
-    """The value of each predictor past the second: the user's, or else its median."""
-    further = {name.strip().casefold(): i for i, name in enumerate(sample.x_names) if i >= 2}
-    if hold and not further:
-        raise no_effect("hold", "with two predictors, which are the axes")
-    held: dict[int, float] = {}
-    for name, value in (hold or {}).items():
-        if name in sample.x_names[2:]:
-            index = sample.x_names.index(name, 2)
-        elif (index := further.get(str(name).strip().casefold(), 0)) == 0:
-            raise OptionError(
-                "hold", f"cannot take {name!r}; choose from {', '.join(sample.x_names[2:])}"
-            )
-        if index in held:
-            raise OptionError("hold", f"names {sample.x_names[index]} twice")
-        try:
-            held[index] = sample.x_scales[index].coordinate(value)
-        except NwplotError as error:
-            raise OptionError("hold", f"cannot be used for {name}: {error}") from None
-    rest = range(2, sample.predictors)
-    return {i: held[i] if i in held else _median(sample.x[:, i], sample.counts) for i in rest}
-
-
-def _median(values: Floats, counts: Floats | None) -> float:
-    if counts is None:
-        return float(np.median(values))
-    low, high = (
-        np.quantile(sign * values, 0.5, weights=counts, method="inverted_cdf") for sign in (1, -1)
-    )
-    return float(low - high) / 2
-
-
-def estimate(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) -> Grid:
-    across, along = x.grid(side), y.grid(side)
-    at = np.empty((side * side, fit.sample.predictors))
-    at[:, 0], at[:, 1] = np.repeat(across, side), np.tile(along, side)
-    at[:, 2:] = list(held.values())
-    footing = np.log(np.maximum(row_counter(fit).support(at), 1e-300) / LEAST_SUPPORT)
-    return Grid(across, along, fit.mean(at).reshape(side, side), footing.reshape(side, side))
-
-
-def gridded(sample: Sample, box: Box) -> Grid | None:
-    """The data as a grid, if they are one."""
-    inside = box.covers(sample)
-    (x, i), (y, j) = (_levels(sample.x[inside, k], w) for k, w in enumerate((box.x, box.y)))
-    complete = len(x) * len(y) == len(i) == len(np.unique(i * len(y) + j))
-    if not complete or min(len(x), len(y)) < _LEAST_GRID_SIDE:
-        return None
-    heights = np.empty((len(x), len(y)))
-    heights[i, j] = sample.t[inside]
-    return Grid(x, y, heights)
-
-
-def _levels(values: Floats, window: Window) -> tuple[Floats, Indices]:
-    """The distinct values, whatever their last bits, and which of them each one is."""
-    steps = np.rint((values - window.low) * (2**33 / window.span))
-    _, first, which = np.unique(steps, return_index=True, return_inverse=True)
-    return values[first], which
-
-
-def edge_spots(sample: Sample, outside: Mask, box: Box) -> Floats:
-    """(x, y, t) of the rows `outside`: one for each patch of the ground, so that few touch."""
-    x, y = sample.x[outside, 0].clip(*box.x), sample.x[outside, 1].clip(*box.y)
-    spots = np.unique(np.column_stack([x, y, sample.t[outside]]), axis=0)
-    patches = cell_numbers(spots[:, 0], spots[:, 1], (box.x, box.y), (MOST_ON_AN_EDGE,) * 2)
-    return spots[np.unique(patches, return_index=True)[1]]
-
-
-def binned(sample: Sample, box: Box) -> Grid:
-    """The average t in each cell, for data too many to mark one by one."""
-    cells = cell_numbers(sample.x[:, 0], sample.x[:, 1], (box.x, box.y), _BINS)
-    weights, size = masses_of(sample), _BINS[0] * _BINS[1]
-    totals = np.bincount(cells, sample.t if weights is None else sample.t * weights, size)[:size]
-    counts = np.bincount(cells, weights, size)[:size]
-    means = np.divide(totals, counts, out=np.full(size, np.nan), where=counts > 0)
-    return Grid(box.x.centres(_BINS[0]), box.y.centres(_BINS[1]), means.reshape(_BINS))
-
+from nwplot.draw.windows import Frame
 
 _MOST_STEMS = 200
 _RECORDED_SIDE = 31

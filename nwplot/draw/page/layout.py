@@ -62,15 +62,18 @@ def _part_end_labels(panel: Panel) -> None:
     if not labels:
         return
     to_points = 72 / ax.figure.dpi
-    wanted = ax.transData.transform([label.xy for label in labels])[:, 1] * to_points
+    across, wanted = ax.transData.transform([label.xy for label in labels]).T * to_points
+    # A label that would cross the panel's box goes outside it.
+    room = ax.bbox.x1 * to_points - across
+    crosses = (room < _end_labels_width(panel)) & ax.spines["right"].get_visible()
     stack = 1.05 * lettering.font_size(labels[0]) * np.arange(len(labels))
     # With the stack taken off, the heights only have to be in order.
     rising = np.maximum.accumulate(wanted - stack)
     falling = np.minimum.accumulate((wanted - stack)[::-1])[::-1]
     lowest, highest = ax.bbox.intervaly * to_points + (points(4), -stack[-1])
     heights = ((rising + falling) / 2).clip(lowest, highest) + stack
-    for label, move in zip(labels, heights - wanted, strict=True):
-        label.xyann = points(_LABEL_GAP), move
+    for label, right, up in zip(labels, np.where(crosses, room, 0), heights - wanted, strict=True):
+        label.xyann = right + points(_LABEL_GAP), up
 
 
 def lettered(panel: Panel) -> list[Text]:
@@ -167,7 +170,7 @@ def _margins(panel: Panel) -> tuple[float, float, float, float]:
 
 def _end_labels_width(panel: Panel) -> float:
     widths = (lettering.width(t.get_text(), lettering.font_size(t)) for t in panel.end_labels)
-    return max(widths, default=0)
+    return max((width + points(_LABEL_GAP) for width in widths), default=0)
 
 
 def _margins_in_3d(ax: Any, bar: float, above: float) -> tuple[float, float, float, float]:

@@ -15,7 +15,7 @@ from nwplot.arrays import Floats
 from nwplot.draw.page import lettering
 from nwplot.scales import Scale, Ticks, TimeScale
 
-_MOST_TICKS = 8
+_MOST_TICKS = 9
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def thin(axis: Axis, length: float, upright: bool = False) -> None:
     if not isinstance(places, _Places):
         return
     places.stride = 1
-    places.most = int(np.clip(length / (2.8 * label_size(axis)), 2, _MOST_TICKS))
+    places.most = int(np.clip(length / (2.2 * label_size(axis)), 2, _MOST_TICKS))
     while not _has_room(axis, length, upright):
         if places.most > 1:
             places.most -= 1
