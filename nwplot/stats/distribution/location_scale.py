@@ -8,7 +8,7 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.adaptive.stretch import LeftOut
-from nwplot.stats.distribution.residual_rows import ResidualRows, typical_size
+from nwplot.stats.distribution.residual_rows import ResidualRows, at_cell_centres, cells_of, typical_size
 from nwplot.stats.sums.cloud import Cloud, Columns
 
 _SOFT_LIMIT = 1.3  # in scales: where a residual's pull on a robust centre levels off
@@ -16,6 +16,7 @@ _WORTH_ROBUSTNESS = 0.8  # the share of the mean's variance that a robust centre
 _FENCE = 2.0  # in interquartile ranges beyond a quartile
 _LOUDEST = 3.0  # in scales: where a residual's pull on the scale levels off
 _ROUNDS = 2
+_SCALE_CELLS = 128
 
 Function = Callable[[Columns], Floats]
 
@@ -64,13 +65,16 @@ class Fitter:
 
         Each round fits log s plus a step of Fisher scoring, whose noise is the same at every x.
         """
-        log_scale = np.log(self._rough_scale(sizes))
+        log_scale, cloud = np.log(self._rough_scale(sizes)), self.rows.cloud
+        if len(cloud.x) == 1:
+            # Else the smooth residuals of exact data would be traced in every detail.
+            cloud = at_cell_centres(cloud, cells_of(cloud, _SCALE_CELLS))
         for _ in range(_ROUNDS):
             squares = (sizes * np.exp(-log_scale)) ** 2
             damping = 1 / (1 + squares / _LOUDEST**2)
             score, response = squares * damping, self._mean(2 * squares * damping**2)
             values = log_scale + (score - self._mean(score)) / max(response, 0.1)
-            curve = self.fit_curve(replace(self.rows.cloud, t=values))
+            curve = self.fit_curve(replace(cloud, t=values))
             log_scale = _fitted(curve)
         low, high = log_scale.min(), log_scale.max()
         unseen = np.clip(values - curve.left_out.residuals, low, high)

@@ -83,6 +83,13 @@ class Mixture:
         rough = np.take_along_axis(np.take_along_axis(self.centres, order, axis=1), places, axis=1)
         return self.for_cdf_at(rough.ravel(), 12 * self.sd)
 
+    def without_gaps(self) -> "Mixture":
+        """Far-apart centres drawn close, which keeps the integral and spares their digits."""
+        order = np.argsort(self.centres, axis=1)
+        ordered = np.take_along_axis(self.centres, order, axis=1)
+        gaps = np.minimum(np.diff(ordered, prepend=ordered[:, :1]), 20 * self.sd)
+        return Mixture(np.take_along_axis(self.weights, order, axis=1), gaps.cumsum(axis=1), self.sd)
+
     def lattice_size(self) -> float:
         """About how many weights `on_lattice` returns."""
         return len(self.weights) * self._nodes_per_target

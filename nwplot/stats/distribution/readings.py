@@ -29,8 +29,9 @@ class Distribution:
     def integral(self, at: Columns) -> Floats:
         integral = np.empty(len(at[0]))
         for rows, mixture in self._parts(at):
-            for part, table in tables(mixture):
-                density = mixture.rows(part).density(table.nodes)
+            closed = mixture.without_gaps()
+            for part, table in tables(closed):
+                density = closed.rows(part).density(table.nodes)
                 integral[rows[part]] = np.trapezoid(density, table.nodes)
         return integral
 

@@ -9,8 +9,8 @@ from nwplot.arrays import Floats, Indices, Mask
 from nwplot.stats.adaptive.stretch import LeftOut, is_sampled
 from nwplot.stats.bounds import Bounds
 from nwplot.stats.leave_one_out import Merged
-from nwplot.stats.pooling import pooled
-from nwplot.stats.sums.cloud import Cloud, Columns, differ
+from nwplot.stats.pooling import cell_of, edges_of
+from nwplot.stats.sums.cloud import Cloud, Columns, blocks, differ
 from nwplot.stats.thinning import chosen_rows, single_rows
 
 _FEWEST_ON_A_BOUND = 3
@@ -46,7 +46,8 @@ class ResidualRows:
         rounding = min(_rounding(values, repeats[~np.isin(values, heaps)]), 4 * scatter)
         rows = cls(cloud, residuals, leverage, rounding, heaps)
         if cloud.size > _MOST_ROWS:
-            rows = rows._summary(_cells(cloud, leverage * cloud.size), bounds)
+            count = np.clip(_CELLS_PER_FREEDOM * leverage * cloud.size, *_CELLS)
+            rows = rows._summary(cells_of(cloud, float(count)), bounds)
         if cloud.domain.breaks:
             # That is the order in which a curve through these rows gives them back.
             rows = rows.only(np.argsort(cloud.side(rows.cloud.x[0]), kind="stable"))
@@ -57,32 +58,38 @@ class ResidualRows:
         cloud, residuals = self.cloud.renumbered(rows), self.residuals[rows]
         return replace(self, cloud=cloud, residuals=residuals, own_x=own_x)
 
-    def _summary(self, cells: Merged, bounds: Bounds) -> "ResidualRows":
+    def _summary(self, cells: Indices, bounds: Bounds) -> "ResidualRows":
         """One point for the rows of a cell that have nearly the same t."""
-        bins = self._bins(cells.label, bounds)
-        key = cells.label * (bins.max() + 1) + bins
+        cloud, bins = self.cloud, self._bins(cells, bounds)
+        key = cells * (bins.max() + 1) + bins
         if key.max() > 4 * len(key):
             key = np.unique(key, return_inverse=True)[1]
-        points = Merged.of_labels(self.cloud, key)
+        points = Merged.of_labels(replace(cloud, x=cloud.folded(cloud.x)), key)
         cell = np.empty(len(points), dtype=np.intp)
-        cell[points.label] = cells.label
-        x = tuple(column[cell] for column in cells.cloud.x)
-        cloud = Cloud(x, points.cloud.t, points.weight, points.count, self.cloud.domain)
-        residuals = np.bincount(points.label, self.residuals * self.cloud.point_weights)
-        return replace(self, cloud=cloud, residuals=residuals / points.weight, own_x=points.cloud.x)
+        cell[points.label] = cells
+        weighted = self.residuals if cloud.weights is None else self.residuals * cloud.weights
+        merged = replace(points.cloud, weights=points.weight, counts=points.count)
+        return replace(
+            self,
+            cloud=at_cell_centres(merged, cell),
+            residuals=np.bincount(points.label, weighted) / points.weight,
+            own_x=merged.x,
+        )
 
     def _bins(self, cells: Indices, bounds: Bounds) -> Indices:
         """Narrow near the mean and near a bound. Each heap has a bin to itself."""
         t, unit = self.cloud.t, typical_size(self.residuals, self.cloud.counts) / 8
-        place = np.arcsinh(self.residuals / unit)
-        for bound, sign in zip(bounds, (1, -1), strict=True):
-            if math.isfinite(bound):
-                place += sign * np.log(np.abs(t - bound) / unit + 1e-3) / 2
         # Each cell's bins are staggered, or together they would make a comb.
         stagger = np.arange(cells.max() + 1) * _GOLDEN % 1
         # Where cells are many, they make up for coarser bins.
         per_e = _BINS_PER_E / math.sqrt(max(len(stagger) / _CELLS[0], 1))
-        bins = np.rint(place * per_e + stagger[cells]).astype(np.intp)
+        bins = np.empty(len(t), dtype=np.intp)
+        for rows in blocks(len(t)):
+            place = np.arcsinh(self.residuals[rows] / unit)
+            for bound, sign in zip(bounds, (1, -1), strict=True):
+                if math.isfinite(bound):
+                    place += sign * np.log(np.abs(t[rows] - bound) / unit + 1e-3) / 2
+            bins[rows] = np.rint(place * per_e + stagger[cells[rows]])
         bins -= bins.min() - len(self.heaps)
         for number, heap in enumerate(self.heaps):
             bins[t == heap] = number
@@ -98,13 +105,18 @@ def typical_size(values: Floats, weights: Floats | None) -> float:
     return float(np.exp(np.average(np.log(np.abs(values)), weights=weights)))
 
 
-def _cells(cloud: Cloud, freedom: float) -> Merged:
-    """Fine enough to trace a curve with so many degrees of freedom."""
-    per_axis = np.clip(_CELLS_PER_FREEDOM * freedom, *_CELLS) ** (1 / len(cloud.x))
-    cells = pooled(cloud, 2 ** math.ceil(math.log2(max(per_axis, 16))))
-    if not cloud.domain.breaks:
-        return cells
-    return Merged.of_labels(cloud, cells.label * len(cloud.sides) + cloud.side(cloud.x[0]))
+def cells_of(cloud: Cloud, count: float) -> Indices:
+    """Labels of about `count` cells of x, none of which spans a break."""
+    per_axis = 2 ** math.ceil(math.log2(max(count ** (1 / len(cloud.x)), 16)) - 1e-9)
+    label = cloud.side(cloud.x[0]) if cloud.domain.breaks else np.zeros(1, dtype=np.intp)
+    for x in cloud.folded(cloud.x):
+        label = label * per_axis + cell_of(x, edges_of(x, per_axis))
+    return label if label.max() < len(label) else np.unique(label, return_inverse=True)[1]
+
+
+def at_cell_centres(cloud: Cloud, cells: Indices) -> Cloud:
+    merged = Merged.of_labels(replace(cloud, x=cloud.folded(cloud.x)), cells)
+    return replace(cloud, x=tuple(x[merged.label] for x in merged.cloud.x))
 
 
 def _distinct(cloud: Cloud) -> tuple[Floats, Floats]:
