@@ -7,8 +7,8 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.stats.distribution.knots import Knots
 
-_WIDTHS = 2 ** -np.arange(-1, 6.6, 0.5)
-_FEWEST_ROWS = 40  # under a kernel
+_WIDTHS = 2 ** -np.arange(-1, 5.1, 0.5)
+_FEWEST_ROWS = 40  # a kernel with fewer under it is soon out of favour
 _CLASS_ENDS = [NormalDist().cdf(z) for z in np.linspace(-2, 2, 11)]
 # Under Mallows' 2, since fitting the centre and the scale has used up some of the noise.
 _PENALTY = 1.8
@@ -37,12 +37,14 @@ class Borrowing:
     def local_histograms(self) -> tuple[Floats, Floats]:
         """Per knot, a histogram that sums to 1, and as a column the rows that it rests on."""
         kernels = [self._kernel(self._square_distances, width) for width in _WIDTHS]
-        kernels[1:] = [k for k in kernels[1:] if np.median(self._rows(k)) >= _FEWEST_ROWS]
         dispersion = self._dispersion()
         risks = np.array([self._risk(kernel[self._used], dispersion) for kernel in kernels])
         near = np.exp(-self._square_distances / (2 * _RISK_WIDTH**2))
         risks = risks @ (_FAR_RISK + (1 - _FAR_RISK) * near).T
-        trust = np.exp((risks.min(axis=0) - risks) / _TEMPERATURE)
+        risks = (
+            risks / _TEMPERATURE + np.array([_FEWEST_ROWS / self._rows(k) for k in kernels]) ** 4
+        )
+        trust = np.exp(risks.min(axis=0) - risks)
         blend = np.einsum("wk,wkj->kj", trust / trust.sum(axis=0), kernels)
         return blend @ self._histograms, self._rows(blend)[:, None] / dispersion
 
@@ -71,6 +73,6 @@ class Borrowing:
         others = self._square_distances[self._used] + np.eye(len(self._mass))
         if np.median(others.min(axis=1)) > _CLOSE**2:
             return 1.0
-        kernel = self._kernel(others, _WIDTHS[-1])
+        kernel = self._kernel(others, _CLOSE / 4)
         chance = len(_CLASS_ENDS) * (self._squares / self._mass**2 + 1 / self._rows(kernel))
         return max(1.0, float(np.median(self._misses(kernel) / chance)))

@@ -8,11 +8,16 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.adaptive.stretch import LeftOut
-from nwplot.stats.distribution.residual_rows import ResidualRows, at_cell_centres, cells_of, typical_size
+from nwplot.stats.distribution.residual_rows import (
+    ResidualRows,
+    at_cell_centres,
+    cells_of,
+    typical_size,
+)
 from nwplot.stats.sums.cloud import Cloud, Columns
 
 _SOFT_LIMIT = 1.3  # in scales: where a residual's pull on a robust centre levels off
-_WORTH_ROBUSTNESS = 0.8  # the share of the mean's variance that a robust centre must get under
+_WORTH_ROBUSTNESS = 0.7  # the share of the mean's variance that a robust centre must get under
 _FENCE = 2.0  # in interquartile ranges beyond a quartile
 _LOUDEST = 3.0  # in scales: where a residual's pull on the scale levels off
 _ROUNDS = 2

@@ -88,7 +88,9 @@ class Mixture:
         order = np.argsort(self.centres, axis=1)
         ordered = np.take_along_axis(self.centres, order, axis=1)
         gaps = np.minimum(np.diff(ordered, prepend=ordered[:, :1]), 20 * self.sd)
-        return Mixture(np.take_along_axis(self.weights, order, axis=1), gaps.cumsum(axis=1), self.sd)
+        return Mixture(
+            np.take_along_axis(self.weights, order, axis=1), gaps.cumsum(axis=1), self.sd
+        )
 
     def lattice_size(self) -> float:
         """About how many weights `on_lattice` returns."""

@@ -11,7 +11,7 @@ from nwplot.stats.distribution.mixture import gaussian
 from nwplot.stats.distribution.table import NO_HEIGHT, Table
 from nwplot.stats.sums.cloud import Cloud, Columns
 
-ROWS_PER_KNOT = 8
+ROWS_PER_KNOT = 5
 # Smoothing is done on y = squeezed(z), so that kernels widen in the tails, where rows are few.
 _KNEE = 3.0
 _STEP = 0.02
