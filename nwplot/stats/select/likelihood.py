@@ -1,6 +1,6 @@
 """Bandwidths by the leave-one-out likelihood of p(t|x): σₜ alone, or σ and σₜ together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -91,8 +91,8 @@ def likeliest_sigma_t(smoother: Smoother) -> float:
     cloud = smoother.cloud
     t, some = Extent.of(cloud.t, cloud.counts), thinned(cloud, _SCORED_ROWS)
     if len(some) < cloud.size:
-        sparse = Smoother(some, smoother.sigma, 0).log_support(some.x)
-        others = max(np.exp(np.median(sparse)) * len(some) / some.total_weight - 1, 0.1)
+        sparse = Smoother(replace(some, weights=None), smoother.sigma, 0).log_support(some.x)
+        others = max(np.exp(np.median(sparse)) - 1, 0.1)
         most = 200_000 if len(cloud.x) == 1 else 6000
         some = thinned(cloud, int(np.clip(len(some) * _ENOUGH_SUPPORT / others, len(some), most)))
     low, high = _sigma_t_bounds(t)
