@@ -50,7 +50,7 @@ BREAKAGES = {
     "select/search.py": [
         ("sigma * narrowing(share, active.sum(), degree)", "sigma", RULES, "asymptotic"),
         ("narrowing(share, np.sum(lengths < 1), degree)", "1", RULES, "asymptotic and full"),
-        ("or level.hides_detail()", "", RULES, "finer"),
+        ("or resolution.hides_detail()", "", RULES, "finer"),
     ],
     "select/likelihood.py": [
         (" * narrowing(len(some) / cloud.size, 1)", "", RULES, "sigma_t_shrinks"),

@@ -12,7 +12,7 @@ from nwplot.stats.local import Smoother
 from nwplot.stats.sums.cells import Axis, locate
 from nwplot.stats.sums.cloud import Cloud, blocks, differ
 from nwplot.stats.sums.moments import EXACT
-from nwplot.stats.sums.region import LeftOut
+from nwplot.stats.sums.region import Omission
 from nwplot.stats.thinning import chosen_rows, single_rows
 
 EXACT_ROWS = 5000  # up to this many, rows merge only where they are tied
@@ -90,7 +90,7 @@ class Merged:
             # Leaving out a row that dominates its cell is nothing like leaving out a usual one.
             total = np.bincount(label, cloud.weights)
             heavy = np.flatnonzero(cloud.row_weights > total[label] / 4)
-            label *= 4
+            label *= 4  # a cell has room for the usual rows and the three heavy ones it can hold
             label[heavy[np.argsort(label[heavy])]] += 1 + np.arange(len(heavy)) % 3
         return cls.of_labels(cloud, label)
 
@@ -137,20 +137,21 @@ class Merged:
     def scored(self) -> "Merged":
         """One predictor: where there are many groups, some stretches of them that stand for all.
 
-        A stretch is taken with a chance in proportion to its weight, and counts 1 / chance times.
+        Half of a stretch's chance of being taken goes by its weight, as the errors do, and half is
+        equal, since sparse rows hold most of the leverage. It then counts 1 / chance times.
         """
         if len(self) <= 2 * _STRETCHES * _STRETCH or len(self.cloud.x) > 1:
             return self
         stretch = np.arange(len(self)) // _STRETCH
-        expected = np.bincount(stretch, self.weight) * (_STRETCHES / self.weight.sum())
+        share = np.bincount(stretch, self.weight) / self.weight.sum()
+        expected = _STRETCHES * (share + 1 / len(share)) / 2
         taken = np.diff(np.round(expected.cumsum()), prepend=0) > 0
         points = np.flatnonzero(taken[stretch])
         times = np.maximum(1 / expected[stretch[points]], 1)
         some = replace(self.cloud.renumbered(points), weights=self.weight[points] * times)
         count, scatter = self.count[points] * times, self.scatter[points] * times
-        return Merged(
-            some, count, self.row_weight[points], scatter, self.label, (self.cloud, points)
-        )
+        among = self.cloud, points
+        return Merged(some, count, self.row_weight[points], scatter, self.label, among)
 
     def __len__(self) -> int:
         return len(self.count)
@@ -180,7 +181,7 @@ class Merged:
         cloud, points = self.among or (self.cloud, np.arange(len(self)))
         kept = np.maximum(1 - self.row_weight / cloud.point_weights[points], 0)
         fit = Smoother(cloud, sigma, degree).local_fit(
-            self.cloud.x, left_out=LeftOut(points, kept), tolerance=tolerance
+            self.cloud.x, left_out=Omission(points, kept), tolerance=tolerance
         )
         if not kept.any():
             return self.cloud.t - fit.mean, self.scatter
@@ -232,12 +233,6 @@ class Residuals:
         if groups.rows < 2:
             return np.zeros(1), np.zeros(1)
         return groups.left_out(smoother.sigma, smoother.degree)
-
-    def by_row(self) -> Floats:
-        """The residual of each row in `groups`."""
-        groups = self.groups
-        t = groups.cloud.t if self.is_sampled else self.smoother.cloud.t
-        return t - (groups.cloud.t - self.values[0])[groups.label]
 
     def diagnostics(self) -> Diagnostics:
         smoother, groups = self.smoother, self.groups

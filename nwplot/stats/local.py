@@ -17,7 +17,7 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.sums.moments import EXACT, Moments, kernel_moments
-from nwplot.stats.sums.region import LeftOut
+from nwplot.stats.sums.region import Omission
 from nwplot.stats.sums.terms import FLAT_VARIANCE, T, Term, evaluate, monomials
 
 
@@ -164,7 +164,7 @@ class Smoother:
         *,
         variance: bool = False,
         slope: bool = False,
-        left_out: LeftOut | None = None,
+        left_out: Omission | None = None,
         tolerance: float = EXACT,
     ) -> "LocalFit":
         p = len(self.sigma)

@@ -14,7 +14,7 @@ from nwplot.stats.select.minimise import global_minimum, log_grid
 from nwplot.stats.select.search import Extent, Space
 from nwplot.stats.sums.cloud import Cloud, differ
 from nwplot.stats.sums.neighbours import shared_neighbours
-from nwplot.stats.sums.region import LeftOut, regions
+from nwplot.stats.sums.region import Omission, regions
 from nwplot.stats.thinning import narrowing, some_of, thinned
 
 _SCORED_ROWS = 2000
@@ -37,7 +37,7 @@ class Likelihood:
     def __init__(self, smoother: Smoother, bounds: tuple[float, float], step: float) -> None:
         cloud, self.bounds = smoother.cloud, bounds
         scored = some_of(len(cloud), _SCORED_ROWS)
-        at, left_out = cloud.renumbered(scored).x, LeftOut(scored, np.zeros(len(scored)))
+        at, left_out = cloud.renumbered(scored).x, Omission(scored, np.zeros(len(scored)))
         polynomial = None
         if smoother.degree:
             fit = smoother.local_fit(at, left_out=left_out, tolerance=SEARCH_TOLERANCE)

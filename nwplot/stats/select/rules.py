@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.errors import NwplotError
+from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.progress import log
 from nwplot.sample import Sample
 from nwplot.stats.bandwidth import Bandwidth
@@ -106,7 +106,7 @@ def _log_loss(problem: Problem, _: Bandwidth) -> Score:
     return lambda bandwidth: search.criterion(bandwidth.value)
 
 
-class Curve(NamedTuple):
+class Chart(NamedTuple):
     """How a criterion is drawn against σ."""
 
     name: str
@@ -118,7 +118,7 @@ class Curve(NamedTuple):
 class Rule(NamedTuple):
     method: str
     search: Callable[[Problem], Choice]
-    curve: Curve = Curve("leave-one-out mean squared error", _squared_error, is_error=True)
+    chart: Chart = Chart("leave-one-out mean squared error", _squared_error, is_error=True)
     fewest_rows: int = 3
     fewest_predictors: int = 1
 
@@ -129,11 +129,11 @@ RULES = {
     "aicc": Rule(
         "corrected AIC",
         partial(_diagonal, corrected_aic),
-        Curve("corrected AIC", partial(_per_row, corrected_aic)),
+        Chart("corrected AIC", partial(_per_row, corrected_aic)),
         fewest_rows=5,
     ),
     "density-cv": Rule(
-        "leave-one-out likelihood", _joint, Curve("leave-one-out −log p(t|x)", _log_loss, points=20)
+        "leave-one-out likelihood", _joint, Chart("leave-one-out −log p(t|x)", _log_loss, points=20)
     ),
     "cv-full": Rule("leave-one-out least squares over a full matrix", _full, fewest_predictors=2),
 }
@@ -143,7 +143,8 @@ def choose(name: str, problem: Problem, sample: Sample) -> Choice:
     rule = RULES[name]
     group = "" if sample.group is None else f"{sample.group_name} {sample.group}: "
     if obstacle := obstacle_to(rule, sample):
-        raise NwplotError(f"{group}{obstacle}, so {name} cannot choose sigma; give it as a number")
+        remedy = f"give {spelled('sigma')} as a number"
+        raise NwplotError(f"{group}{obstacle}, so {name} cannot choose sigma; {remedy}")
     choice = rule.search(problem)
     bandwidth, method = choice.bandwidth, ", ".join([rule.method, *choice.remarks])
     limits = "" if bandwidth.is_full else _limits_reached(bandwidth.value, problem, sample)
@@ -176,10 +177,10 @@ def _limits_reached(sigma: Floats, problem: Problem, sample: Sample) -> str:
 
 def criterion_of(name: str, problem: Problem, choice: Choice) -> Criterion:
     """The rule's criterion along each predictor's σ. A σ that no rule chose gets `cv`'s."""
-    curve, cloud = RULES.get(name, RULES["cv"]).curve, problem.cloud
-    score, value, curves = curve.scorer(problem, choice.bandwidth), choice.bandwidth.value, []
+    chart, cloud = RULES.get(name, RULES["cv"]).chart, problem.cloud
+    score, value, curves = chart.scorer(problem, choice.bandwidth), choice.bandwidth.value, []
     for axis, sigma in enumerate(choice.bandwidth.sigmas):
-        bulk, count = problem.space.unit[axis] or sigma, curve.points if len(value) == 1 else 20
+        bulk, count = problem.space.unit[axis] or sigma, chart.points if len(value) == 1 else 20
         sigmas = np.geomspace(min(sigma / 12, bulk / 30), max(sigma * 3, bulk), count)
         sigmas = np.sort(np.r_[sigmas, sigma])
         factors = np.where(np.arange(len(value)) == axis, sigmas[:, None] / sigma, 1)
@@ -187,7 +188,7 @@ def criterion_of(name: str, problem: Problem, choice: Choice) -> Criterion:
             [score(Bandwidth((value.T * f).T)) if cloud.size > 1 else math.nan for f in factors]
         )
         curves.append((sigmas, np.where(np.isfinite(scores), scores, np.nan)))
-    return Criterion(curve.name, curves, choice.remarks, curve.is_error)
+    return Criterion(chart.name, curves, choice.remarks, chart.is_error)
 
 
 def settle_sigma_t(rule: str, choice: Choice, smoother: Smoother, sample: Sample) -> float:
@@ -198,9 +199,8 @@ def settle_sigma_t(rule: str, choice: Choice, smoother: Smoother, sample: Sample
     if rule == "auto":
         log.info("%s has only one distinct value, so sigma_t is set to sigma", sample.t_name)
     elif not np.allclose(sigmas / sigmas[0], 1):
-        raise NwplotError(
-            f"sigma_t {rule} needs one sigma for all predictors; use a number or auto"
-        )
+        complaint = f"{rule} needs one sigma for all predictors; use a number or auto"
+        raise OptionError("sigma_t", complaint)
     elif rule == "page" and x_span and t_span:
         ratio = t_span / x_span
         if sample.x_scales[0].is_calendar or not 1 / _LIKE_RANGES <= ratio <= _LIKE_RANGES:

@@ -73,7 +73,7 @@ class Extent:
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class Resolution:
     """The rows in cells of one width, and the values of σ to try on them."""
 
     cloud: Cloud
@@ -83,18 +83,17 @@ class Level:
     grid: Floats
 
     @classmethod
-    def first(cls, cloud: Cloud, extent: Extent, rows_per_cell: int = 1) -> "Level":
+    def first(cls, cloud: Cloud, extent: Extent) -> "Resolution":
         if cloud.size > EXACT_ROWS:
-            count = min(_FIRST_CELLS, cloud.size // rows_per_cell)
-            groups, width = _cells(cloud, extent, extent.bulk / count)
+            groups, width = _cells(cloud, extent, extent.bulk / _FIRST_CELLS)
         else:
             groups, width = Merged.exact(cloud), 0.0
         # Few points make a ragged criterion, and a cheap one.
         grid = extent.grid(max(width, extent.bounds[0]), 4 if len(groups) < 400 else 1.5)
         return cls(cloud, extent, groups, width, grid)
 
-    def finer(self, sigma: float) -> "Level":
-        """The next level, for the values of σ that this one cannot judge; `sigma` was its best."""
+    def finer(self, sigma: float) -> "Resolution":
+        """Narrower cells, for the values of σ that these cannot judge; `sigma` was their best."""
         settled = 1.5 * self.width < sigma < _CELLS_PER_SIGMA * self.width
         factor = 4 if settled else 16
         if len(self.groups) * factor > self.cloud.size / 3:
@@ -103,7 +102,7 @@ class Level:
             groups, width = _cells(self.cloud, self.extent, self.width / factor)
         high = 2 * _CELLS_PER_SIGMA * self.width
         low = min(sigma / 2 if settled else max(width, self.extent.bounds[0]), high / 4)
-        return Level(self.cloud, self.extent, groups, width, log_grid(low, high, 1))
+        return Resolution(self.cloud, self.extent, groups, width, log_grid(low, high, 1))
 
     def resolves(self, sigma: float) -> bool:
         return sigma >= _CELLS_PER_SIGMA * self.width
@@ -137,12 +136,12 @@ def best_on(grid: Floats, criterion: MeanCriterion, groups: Merged, degree: int)
 
 def _global_sigma(criterion: MeanCriterion, cloud: Cloud, extent: Extent, degree: int) -> float:
     """One predictor: the global minimum, on cells refined until they cannot affect it."""
-    level = Level.first(cloud, extent)
-    sigma = best_on(level.grid, criterion, level.groups, degree)
-    while not level.resolves(sigma) or level.hides_detail():
-        level = level.finer(sigma)
-        rivals = [best_on(level.grid, criterion, level.groups, degree), sigma]
-        scored = level.groups.scored()
+    resolution = Resolution.first(cloud, extent)
+    sigma = best_on(resolution.grid, criterion, resolution.groups, degree)
+    while not resolution.resolves(sigma) or resolution.hides_detail():
+        resolution = resolution.finer(sigma)
+        rivals = [best_on(resolution.grid, criterion, resolution.groups, degree), sigma]
+        scored = resolution.groups.scored()
         sigma = min(rivals, key=lambda rival: criterion(scored, np.array([rival]), degree))
     return sigma
 

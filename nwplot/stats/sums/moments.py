@@ -11,8 +11,8 @@ from nwplot.progress import Advance, progress
 from nwplot.stats.sums import lattice, products
 from nwplot.stats.sums.cloud import Cloud, Columns, typical
 from nwplot.stats.sums.neighbours import own_neighbours
-from nwplot.stats.sums.region import EXACT_SHARE, LeftOut, Region, regions
-from nwplot.stats.sums.terms import Frame, T, Term, centre
+from nwplot.stats.sums.region import EXACT_SHARE, Omission, Region, regions
+from nwplot.stats.sums.terms import Basis, T, Term, centre
 
 EXACT = 3e-8  # the largest relative error of the weights in results that users see
 
@@ -39,7 +39,7 @@ def kernel_moments(
     at: Columns,
     terms: Sequence[Term],
     *,
-    left_out: LeftOut | None = None,
+    left_out: Omission | None = None,
     tolerance: float = EXACT,
 ) -> Moments:
     """The terms under k(at, ·)."""
@@ -122,26 +122,30 @@ class _Solver:
         if not len(cloud):
             pending.append((region, False))
             return
-        frame = self._frame(region, cloud)
+        basis = self._basis(region, cloud)
         tolerance = self.tolerance / _MAGNIFICATION[self.degree]
         sums, error = lattice.lattice_sums(
-            region, cloud, lambda rows: frame.charges(cloud, rows), self.kinds, tolerance
+            region, cloud, lambda rows: basis.charges(cloud, rows), self.kinds, tolerance
         )
         if region.left_out:
-            own = self.everything.renumbered(region.left_out.points)
-            for shift in region.image_shifts:
-                if (z := abs(shift) / region.sigma[0]) < 9:
-                    image = replace(own, x=(region.at[0] + shift, *region.at[1:]))
-                    lost = (1 - region.left_out.kept) * math.exp(-(z**2) / 2)
-                    sums -= frame.charges(image, slice(None)) * lost
+            sums -= self._own_sums(region, basis, region.left_out) * (1 - region.left_out.kept)
         supported = error < tolerance * sums[0]
         support = np.where(supported, sums[0], 1)
         sums[0], sums[1:] = np.log(support), sums[1:] / support
-        imprecise = ~self._store(region, frame, sums) & supported
+        imprecise = ~self._store(region, basis, sums) & supported
         self.advance(int(supported.sum() - imprecise.sum()))
         if not supported.all():
             pending.append((region.only(~supported), False))
         pending += [(part, True) for part in self._retry(region, imprecise)]
+
+    def _own_sums(self, region: Region, basis: Basis, left_out: Omission) -> Floats:
+        """What each target's own point adds to its sums, with that point's images on a cycle."""
+        own, sums = self.everything.renumbered(left_out.points), np.zeros((self.kinds, len(region)))
+        for shift in region.image_shifts:
+            image = replace(own, x=(region.at[0] + shift, *region.at[1:]))
+            closeness = math.exp(-0.5 * min((shift / region.sigma[0]) ** 2, 500))
+            sums += basis.charges(image, slice(None)) * closeness
+        return sums
 
     def _without_lattice(self, region: Region) -> list[Region]:
         """Solve the region, or return the parts of it that are left."""
@@ -168,12 +172,12 @@ class _Solver:
         extent = np.abs(np.r_[region.cloud.limits, region.box] - origin) / region.sigma
         if wasteful or extent.max() > products.LARGEST_EXTENT:
             return self._retry(region, np.ones(len(region), dtype=bool))
-        frame = self._frame(region, region.cloud)
+        basis = self._basis(region, region.cloud)
         if axis is None:
-            means = products.product_means(region, frame)
+            means = products.product_means(region, basis)
         else:
-            means = products.node_means(region, frame, axis)
-        precise = self._store(region, frame, means)
+            means = products.node_means(region, basis, axis)
+        precise = self._store(region, basis, means)
         self.advance(int(precise.sum()))
         return self._retry(region, ~precise)
 
@@ -187,13 +191,13 @@ class _Solver:
         self._by_pairs(region)
         return []
 
-    def _frame(self, region: Region, cloud: Cloud) -> Frame:
+    def _basis(self, region: Region, cloud: Cloud) -> Basis:
         origin = np.array([typical(column) for column in region.at])
-        return Frame(self.terms, region.sigma, origin, cloud.t_centre)
+        return Basis(self.terms, region.sigma, origin, cloud.t_centre)
 
-    def _store(self, region: Region, frame: Frame, means: Floats) -> Mask:
-        axes = zip(frame.x_origin, region.at, region.sigma, strict=True)
-        origins = [*((origin - at) / sigma for origin, at, sigma in axes), frame.t_origin]
+    def _store(self, region: Region, basis: Basis, means: Floats) -> Mask:
+        axes = zip(basis.x_origin, region.at, region.sigma, strict=True)
+        origins = [*((origin - at) / sigma for origin, at, sigma in axes), basis.t_origin]
         precise = centre(means[1:], self.terms, origins)
         self.result[:, region.targets] = means
         return precise

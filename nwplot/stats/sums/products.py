@@ -9,21 +9,21 @@ from nwplot.stats.sums.cells import Axis, node_charges
 from nwplot.stats.sums.cloud import blocks
 from nwplot.stats.sums.neighbours import BLOCK_PAIRS
 from nwplot.stats.sums.region import Region
-from nwplot.stats.sums.terms import Frame
+from nwplot.stats.sums.terms import Basis
 
 # Squared distances from inner products lose digits as the square of the extent, in σ.
 LARGEST_EXTENT = 3000.0
 
 
 def _kernels(
-    region: Region, frame: Frame, z: Floats, points: Indices | None = None
+    region: Region, basis: Basis, z: Floats, points: Indices | None = None
 ) -> Iterator[tuple[slice, Floats, Floats]]:
     """Per block of targets: the Gaussians at `z` over their largest, and the logarithm of that.
 
     If `z` stands for some `points` of the cloud, their weights are included.
     """
     cloud, left_out = region.cloud, region.left_out
-    at = (np.array(region.at).T - frame.x_origin) / region.sigma
+    at = (np.array(region.at).T - basis.x_origin) / region.sigma
     constant, at = -0.5 * (at**2).sum(axis=1), np.c_[at, np.ones(len(at))]
     augmented = np.vstack([z, -0.5 * (z**2).sum(axis=0)])
     if points is not None and cloud.weights is not None:
@@ -40,17 +40,17 @@ def _kernels(
         yield rows, np.exp(np.maximum(k, -500, out=k), out=k), top + constant[rows]
 
 
-def product_means(region: Region, frame: Frame) -> Floats:
-    """The log of the support and then the terms' means about the frame's origin, as (kinds, M)."""
+def product_means(region: Region, basis: Basis) -> Floats:
+    """The log of the support and then the terms' means about the basis's origin, as (kinds, M)."""
     cloud = region.cloud
-    total = np.zeros((frame.kinds, len(region)))
+    total = np.zeros((basis.kinds, len(region)))
     total[0] = -np.inf
-    parts = len(cloud) * max(8, frame.kinds // 64) // BLOCK_PAIRS + 1
+    parts = len(cloud) * max(8, basis.kinds // 64) // BLOCK_PAIRS + 1
     for part in np.array_split(np.arange(len(cloud)), parts):
-        z = (np.array([x[part] for x in cloud.x]) - frame.x_origin[:, None]) / region.sigma[:, None]
-        charges = frame.charges(cloud, part)
+        z = (np.array([x[part] for x in cloud.x]) - basis.x_origin[:, None]) / region.sigma[:, None]
+        charges = basis.charges(cloud, part)
         values = (charges / charges[0]).T
-        for rows, k, log_scale in _kernels(region, frame, z, part):
+        for rows, k, log_scale in _kernels(region, basis, z, part):
             sums = (k @ values).T
             log_part = log_scale + np.log(sums[0])
             log_both = np.logaddexp(total[0, rows], log_part)
@@ -65,13 +65,13 @@ def narrow_cells(region: Region) -> Axis:
     return Axis.covering(region.cloud.x[0], width, 8)
 
 
-def node_means(region: Region, frame: Frame, axis: Axis) -> Floats:
+def node_means(region: Region, basis: Basis, axis: Axis) -> Floats:
     """`product_means`, with the nodes of `narrow_cells` standing in for the observations."""
     cloud = region.cloud
-    table = node_charges((axis,), cloud.x, lambda rows: frame.charges(cloud, rows), frame.kinds)
-    z = (axis.node_positions() + (axis.start - frame.x_origin[0])) / region.sigma[0]
-    means = np.empty((frame.kinds, len(region)))
-    for rows, k, log_scale in _kernels(region, frame, z[None]):
+    table = node_charges((axis,), cloud.x, lambda rows: basis.charges(cloud, rows), basis.kinds)
+    z = (axis.node_positions() + (axis.start - basis.x_origin[0])) / region.sigma[0]
+    means = np.empty((basis.kinds, len(region)))
+    for rows, k, log_scale in _kernels(region, basis, z[None]):
         sums = table @ k.T
         means[0, rows], means[1:, rows] = log_scale + np.log(sums[0]), sums[1:] / sums[0]
     return means

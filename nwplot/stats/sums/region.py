@@ -14,7 +14,7 @@ EXACT_SHARE = 1e-16
 
 
 @dataclass(frozen=True, eq=False)
-class LeftOut:
+class Omission:
     """For leave-one-out: each target is one of the cloud's points, and loses some of its weight."""
 
     points: Indices
@@ -24,8 +24,8 @@ class LeftOut:
     def log_kept(self) -> Floats:
         return np.log(self.kept, out=np.full(len(self.kept), -np.inf), where=self.kept > 0)
 
-    def only(self, chosen: Mask | Indices | slice) -> "LeftOut":
-        return LeftOut(self.points[chosen], self.kept[chosen])
+    def only(self, chosen: Mask | Indices | slice) -> "Omission":
+        return Omission(self.points[chosen], self.kept[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Region:
     at: Columns
     targets: Indices  # each point's place in the caller's `at`
     reach: float  # in σ: points farther than hypot(nearest, reach) carry a negligible share
-    left_out: LeftOut | None = None
+    left_out: Omission | None = None
 
     @classmethod
     def whole(
@@ -43,7 +43,7 @@ class Region:
         cloud: Cloud,
         sigma: Floats,
         at: Columns,
-        left_out: LeftOut | None = None,
+        left_out: Omission | None = None,
         share: float = EXACT_SHARE,
     ) -> "Region":
         """All of the cloud as it stands, whatever its domain."""
@@ -163,7 +163,7 @@ def regions(
     cloud: Cloud,
     sigma: Floats,
     at: Columns,
-    left_out: LeftOut | None = None,
+    left_out: Omission | None = None,
     share: float = EXACT_SHARE,
 ) -> Iterator[Region]:
     """The targets with the points that the cloud's domain lets them see, a region per side."""

@@ -31,7 +31,7 @@ def evaluate(terms: Sequence[Term], variables: Sequence[Floats]) -> list[Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Basis:
     """Terms measured from one origin, which many targets can share."""
 
     terms: Sequence[Term]
