@@ -86,7 +86,7 @@ def draw_markers(
             # The mean runs right through an observation that stands alone, and would hide it.
             gaps = np.diff(spots[0], prepend=-np.inf, append=np.inf)
             lone = np.minimum(gaps[:-1], gaps[1:]) > frame.x.span / 60
-            on_top = look | {"zorder": _ON_TOP}
+            on_top: dict[str, Any] = look | {"zorder": _ON_TOP}
             ax.add_line(Line2D(*frame.place(spots[0][lone], spots[1][lone]), **on_top))
     return key
 
