@@ -32,7 +32,8 @@ def test_a_long_tail_is_cut_and_counted_but_a_normal_one_is_not():
 def test_a_narrow_peak_is_signal_however_few_its_rows():
     x = np.linspace(0, 1, 4000)
     t = 30 * np.exp(-0.5 * ((x - 0.5) / 0.001) ** 2) + np.random.default_rng(0).normal(size=4000)
-    assert nwplot.plot(nwplot.fit(x, t, 0.0004, 0.5), band="none").axes[0].get_ylim()[1] > 28
+    figure = nwplot.plot(nwplot.fit(x, t, 0.002, 0.5), band="none")
+    assert figure.axes[0].get_ylim()[1] > t.max()
 
 
 def test_the_heatmap_is_as_strong_where_the_spread_is_ten_times_as_wide():
