@@ -1,6 +1,6 @@
 """From Python's many kinds of column to ours, without importing the libraries that make them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from datetime import UTC, date, timedelta, tzinfo
 from numbers import Number
 from typing import Any
@@ -88,6 +88,8 @@ def as_array(values: Any, name: str) -> Any:
     """One dimension, with masked entries missing and zoned times in UTC. It may be a view."""
     if getattr(getattr(values, "dtype", None), "tz", None) is not None:
         values = values.to_numpy("datetime64[us]")
+    elif hasattr(getattr(values, "dtype", None), "freq"):  # pandas' periods, by their starts
+        values = getattr(values, "array", values).to_timestamp()
     elif np.ma.isMA(values):
         kind = values.dtype.kind
         blank = np.array("NaT", values.dtype) if kind in "mM" else np.nan if kind in "iuf" else None
@@ -103,6 +105,21 @@ def as_array(values: Any, name: str) -> Any:
     if array.ndim != 1:
         raise NwplotError(f"{name} must be one column of values, but has shape {array.shape}")
     return array
+
+
+def column_names(frame: Any) -> list[Any] | None:
+    """Those of a pandas, Polars or Arrow table, a record array or a dict; else None."""
+    if isinstance(frame, Mapping):
+        return list(frame)
+    if isinstance(frame, np.ndarray):
+        return list(frame.dtype.names) if frame.dtype.names else None
+    names = getattr(frame, "column_names", getattr(frame, "columns", None))
+    return None if names is None else list(names)
+
+
+def is_pandas(values: Any) -> bool:
+    """Whether it is a series or a frame of pandas."""
+    return hasattr(values, "reindex_like")
 
 
 def is_missing(value: Any) -> bool:

@@ -10,6 +10,7 @@ from nwplot import limits
 from nwplot.api.memory import gather
 from nwplot.api.prepare import Preparation, prepare
 from nwplot.columns import Column, Observations
+from nwplot.convert import is_pandas
 from nwplot.errors import NwplotError, OptionError, no_effect, spelled
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
@@ -135,11 +136,14 @@ def _check_for_python(x: Any, roles: dict[str, Any], dialect: dict[str, Any]) ->
 
 
 def _is_lazy(data: Any) -> bool:
-    if data is None or isinstance(data, Mapping):
+    if data is None or isinstance(data, Mapping) or is_pandas(data):
         return False
     import narwhals.stable.v2 as nw
 
-    return isinstance(nw.from_native(data, pass_through=True), nw.LazyFrame)
+    is_lazy = isinstance(nw.from_native(data, pass_through=True), nw.LazyFrame)
+    if not is_lazy and hasattr(data, "npartitions"):  # reading it whole could exhaust the memory
+        raise OptionError("data", "is a Dask frame, which needs: pip install 'nwplot[dask]'")
+    return is_lazy
 
 
 def _read(

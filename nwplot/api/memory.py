@@ -1,6 +1,5 @@
 """The columns of arrays, series and data frames."""
 
-from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from nwplot import limits
 from nwplot.columns import Observations
-from nwplot.convert import as_column, as_labels, as_numbers, as_response
+from nwplot.convert import as_column, as_labels, as_numbers, as_response, column_names, is_pandas
 from nwplot.errors import NwplotError, OptionError
 
 Named = tuple[str, Any]
@@ -38,16 +37,6 @@ def gather(
     return Observations(
         tuple(xs), rest["t"], rest.get("weights"), rest.get("counts"), rest.get("group")
     )
-
-
-def column_names(frame: Any) -> list[Any] | None:
-    """Those of a pandas, Polars or Arrow table, a record array or a dict; else None."""
-    if isinstance(frame, Mapping):
-        return list(frame)
-    if isinstance(frame, np.ndarray):
-        return list(frame.dtype.names) if frame.dtype.names else None
-    names = getattr(frame, "column_names", getattr(frame, "columns", None))
-    return None if names is None else list(names)
 
 
 def find_name(wanted: Any, names: list[Any], role: str) -> Any:
@@ -111,9 +100,7 @@ def _numbered(table: Any) -> list[Named]:
 
 def _aligned(named: list[Named], frame_index: Any) -> list[Named]:
     """pandas' series, matched by their labels."""
-    indexes = {
-        i: values.index for i, (_, values) in enumerate(named) if hasattr(values, "reindex_like")
-    }
+    indexes = {i: values.index for i, (_, values) in enumerate(named) if is_pandas(values)}
     index: Any = next(iter(indexes.values()), None) if frame_index is None else frame_index
     aligned = list(named)
     for i, own in indexes.items():

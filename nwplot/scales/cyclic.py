@@ -101,7 +101,12 @@ class CalendarCycle(MeasuredInDays):
         return self.dates.format(value)
 
     def printer(self, values: Floats) -> Printer:
-        return self.dates.printer(values)
+        local = self.dates.to_local(values)
+        if self.length != 1 or ((local < 0) | (local > 1)).any():
+            return self.dates.printer(values)
+        # The day ends at a time of day too, not on another date.
+        clock = self.dates.printer(self.inverse(self.forward(values)))
+        return lambda part: clock(self.inverse(self.forward(part)))
 
     def grid(self, low: float, high: float, steps: int) -> Floats:
         first, last = self.inverse(np.array([low, high]))

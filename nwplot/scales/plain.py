@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -55,7 +56,7 @@ class Scale:
         """One finite value, from text or from a Python object."""
         if isinstance(typed, str):
             return parse_number(typed, self.decimal)
-        if not (isinstance(typed, Real) and math.isfinite(typed)):
+        if not (isinstance(typed, Real | Decimal) and math.isfinite(typed)):
             raise NwplotError(f"{typed!r} is not a finite number")
         return float(typed)
 

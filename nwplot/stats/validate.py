@@ -1,21 +1,21 @@
 """Checking the points, values and probabilities at which a fit is read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from nwplot import limits
 from nwplot.arrays import Floats
-from nwplot.convert import as_array, as_column, as_numbers, is_missing
+from nwplot.convert import as_array, as_column, as_numbers, column_names, is_missing
 from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.scales import Scale
 
 
 def in_order(values: Any, names: Sequence[str]) -> list[Any] | None:
     """The entries of a frame, mapping or row that is labelled by predictor; None if it is not."""
-    is_row = hasattr(values, "keys") and (len(names) > 1 or isinstance(values, Mapping))
-    labels = getattr(values, "columns", values.keys() if is_row else ())
+    is_row = hasattr(values, "keys") and len(names) > 1
+    labels = column_names(values) or (values.keys() if is_row else ())
     if len(labels) > limits.COLUMNS.most:
         return None
     given = {str(label): label for label in labels}
@@ -30,13 +30,16 @@ def in_order(values: Any, names: Sequence[str]) -> list[Any] | None:
 def points_from(at: Any, names: Sequence[str], scales: Sequence[Scale]) -> Floats:
     """Evaluation points in the scales' own units, as a private (p, M) array; NaN where missing."""
     columns = in_order(at, names) or _columns_of(at, names)
-    values = [_values(column, scale) for column, scale in zip(columns, scales, strict=True)]
-    if len({len(column) for column in values} - {1}) > 1:
+    read = [_values(column, scale) for column, scale in zip(columns, scales, strict=True)]
+    if len({len(column) for column in read} - {1}) > 1:
         raise OptionError("at", "has columns of unequal length")
-    points = np.array(np.broadcast_arrays(*values))
+    points = np.array(np.broadcast_arrays(*read))
     limits.POINTS.check(points.shape[1], f"{spelled('at')}, with {points.shape[1]:,} points,")
     if np.isinf(points).any():
         raise OptionError("at", "holds an infinite value")
+    for values, scale in zip(points, scales, strict=True):
+        if scale.logarithmic and (values <= 0).any():
+            raise OptionError("at", f"holds {np.nanmin(values):g}, which has no logarithm")
     return points
 
 
@@ -73,7 +76,7 @@ def _values(column: Any, scale: Scale) -> Floats:
 
 def rows_from(rows: Any, count: int) -> Any:
     try:
-        return np.arange(count)[np.atleast_1d(rows)]
+        return np.arange(count)[np.atleast_1d(rows) if np.size(rows) else []]
     except IndexError:
         raise OptionError("rows", f"must be whole numbers below {count}") from None
 

@@ -141,6 +141,12 @@ def test_a_time_without_a_zone_is_in_that_of_the_data(noon):
     assert nwplot.fit(times, range(24), "20min").mean(noon) == pytest.approx([12])
 
 
+def test_a_folded_day_is_printed_as_times_of_day():
+    fit = nwplot.fit(["2024-05-01T03:00+09:00", "2024-05-02T15:00+09:00"], [1, 2], 1, period="day")
+    (at,) = fit.grid(3)
+    assert fit.x_scales[0].printer(at)(at).tolist() == ["00:00:00", "12:00:00", "00:00:00"]
+
+
 def test_an_integer_is_a_year_on_a_date_axis():
     years = np.arange("1990", "2011", dtype="datetime64[Y]")
     fit = nwplot.fit(years, np.arange(21), "30d")

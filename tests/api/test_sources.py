@@ -2,6 +2,7 @@
 
 import doctest
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,8 @@ def test_every_source_gives_the_same_groups(data):
     fits = nwplot.fit("X", "t", 0.7, data=data, group="site", weights="n")
     assert list(fits) == ["Home", "site 2", "site 10"]
     assert fits["site 2"].mean(AT) == literal_means(X[1::3], T[1::3], weights=N[1::3])
+    if not isinstance(data, Path | pl.LazyFrame):
+        assert fits["Home"].mean(data) == pytest.approx(fits["Home"].mean(X))
     assert list(nwplot.fit("x", "t", data=data, group="site", groups=["site 10", "home"])) == [
         "site 10",
         "Home",
@@ -200,6 +203,7 @@ def test_durations_are_days(kind):
         ({"group": range(60), "groups": [1, 2]}, "no group"),
         ({"sigma": 1, "smooth": 2}, "no effect"),
         ({"sep": ";"}, "no effect"),
+        ({"data": pd.concat([FRAME, FRAME], axis=1)}, "2 columns"),
         ({"data": None}, "give its values"),
         ({"data": 3.5}, "data frame or a path"),
     ],
