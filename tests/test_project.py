@@ -41,7 +41,9 @@ def commands_of(page):
 
 def pages_with(language):
     return pytest.mark.parametrize(
-        "page", [page for page in PAGES + RELEASED if blocks(page, language)], ids=lambda page: page.name
+        "page",
+        [page for page in PAGES + RELEASED if blocks(page, language)],
+        ids=lambda page: page.name,
     )
 
 
