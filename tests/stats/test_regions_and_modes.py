@@ -40,3 +40,11 @@ def test_cdf(branches):
     fit, at, literals = branches
     t = np.linspace(-3, 3, 50)
     assert fit.cdf(at, t)[::4] == pytest.approx(np.array([e.cdf(t) for e in literals]), abs=3e-6)
+
+
+@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("wild", [1e12, -1e15])
+def test_a_wild_value_costs_the_integral_no_digits(wild, degree):
+    x = np.linspace(0, 1, 10)
+    fit = nwplot.fit(x, np.r_[np.sin(6 * x[:-1]), wild], 0.06, "same", degree)
+    assert fit.integral(np.linspace(0, 1, 11)) == pytest.approx(1, abs=1e-6)

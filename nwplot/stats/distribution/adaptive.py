@@ -12,7 +12,7 @@ from nwplot.progress import progress
 from nwplot.stats.adaptive.mean import AdaptiveMean
 from nwplot.stats.bounds import Bounds
 from nwplot.stats.distribution.body import Body
-from nwplot.stats.distribution.location_scale import Curve, FitCurve
+from nwplot.stats.distribution.centre_and_scale import FitMean, FittedMean
 from nwplot.stats.distribution.residual_rows import ResidualRows
 from nwplot.stats.distribution.slices import Slices
 from nwplot.stats.sums.cloud import Columns, blocks
@@ -23,9 +23,9 @@ _DOUBT = 0.8
 
 @dataclass(frozen=True, eq=False)
 class AdaptiveDistribution:
-    curve: Curve  # the model's mean
+    curve: FittedMean  # the model's mean
     bounds: Bounds
-    fit_curve: FitCurve = AdaptiveMean  # for the scale and the heaps' masses
+    fit_curve: FitMean = AdaptiveMean  # for the scale and the heaps' masses
     given_sigma_t: float | None = None
 
     @property
@@ -73,7 +73,7 @@ class AdaptiveDistribution:
         return math.sqrt(1 + min(_DOUBT * self._rows.leverage * (1 + self.curve.dependence), 1))
 
     @cached_property
-    def _heap_curves(self) -> list[Curve]:
+    def _heap_curves(self) -> list[FittedMean]:
         cloud = self._rows.cloud
         return [self.fit_curve(replace(cloud, t=1.0 * (cloud.t == t))) for t in self._rows.heaps]
 

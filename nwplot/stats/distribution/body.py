@@ -7,14 +7,14 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.stats.bounds import Bounds
+from nwplot.stats.distribution.centre_and_scale import CentreAndScale, FitMean, Function
 from nwplot.stats.distribution.knots import Knots
 from nwplot.stats.distribution.link import Link, choose_link
-from nwplot.stats.distribution.location_scale import FitCurve, Fitter, Function
 from nwplot.stats.distribution.residual_rows import ResidualRows, typical_size
 from nwplot.stats.distribution.shape import ROWS_PER_KNOT, Shape
 from nwplot.stats.sums.cloud import Columns
 
-_ROWS_PER_STRETCH = 25
+_ROWS_PER_BLOCK = 25
 _REACH = 10.0  # in ranges of t: how far beyond the data the body may go
 
 
@@ -35,15 +35,15 @@ class Body:
         rows: ResidualRows,
         mean: Function | None,
         bounds: Bounds,
-        fit_curve: FitCurve,
+        fit_curve: FitMean,
         sigma_t: float | None,
         widening: float,
     ) -> "Body":
         """`mean` is that of these rows, if known. It is the centre unless another is steadier."""
         cloud, residuals, link = rows.cloud, rows.residuals, Link()
-        fitter = Fitter(rows, Knots(cloud, _ROWS_PER_STRETCH).nearest(cloud.x), fit_curve)
+        fitter = CentreAndScale(rows, Knots(cloud, _ROWS_PER_BLOCK).nearest(cloud.x), fit_curve)
         if sigma_t is None:
-            link = choose_link(rows, fitter.stretch, bounds)
+            link = choose_link(rows, fitter.block, bounds)
         g = link.forward(cloud.t)
         if mean is None or not link.is_identity:
             mean, residuals = fitter.centre(g, robust=False)
@@ -61,7 +61,7 @@ class Body:
             # Measured in a scale that includes σₜ, the kernel is never wider than 1.
             scale, unseen = _including(sigma_t, scale), np.hypot(unseen, sigma_t)
             widths = sigma_t / scale(knots.points)[:, None]
-        # A rounded value stands for a stretch of t, in quarters because a link bends it.
+        # A rounded value stands for an interval of t, in quarters because a link bends it.
         shares = np.linspace(-0.5, 0.5, 5 if rows.rounding else 2)[:, None]
         offsets = link.forward(bounds.clip(cloud.t + shares * rows.rounding)) - g
         shape = Shape.fit(cloud, knots, (residuals + offsets) / unseen, widths)

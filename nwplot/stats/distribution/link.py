@@ -48,10 +48,10 @@ class Link:
         return np.ones_like(t) if self.is_identity else 1 / (t - self.low) + 1 / (self.high - t)
 
 
-def choose_link(rows: ResidualRows, stretch: Indices, bounds: Bounds) -> Link:
-    """The link under which the residuals are most nearly normal in each `stretch`."""
+def choose_link(rows: ResidualRows, block: Indices, bounds: Bounds) -> Link:
+    """The link under which the residuals are most nearly normal in each `block`."""
     cloud, t, weights = rows.cloud, rows.cloud.t, rows.cloud.point_weights
-    fitted, mass = np.clip(t - rows.residuals, t.min(), t.max()), np.bincount(stretch, weights)
+    fitted, mass = np.clip(t - rows.residuals, t.min(), t.max()), np.bincount(block, weights)
     typical = float(np.average(t, weights=weights))
     reach = min(typical - bounds.low, bounds.high - typical)
     if not 0 < reach < math.inf:
@@ -59,9 +59,9 @@ def choose_link(rows: ResidualRows, stretch: Indices, bounds: Bounds) -> Link:
 
     def log_likelihood(link: Link) -> float:
         residuals = link.forward(t) - link.forward(fitted)
-        residuals -= np.bincount(stretch, weights * residuals)[stretch] / mass[stretch]
-        squares = np.bincount(stretch, weights * residuals**2)[stretch] / mass[stretch]
-        # A stretch with no scatter says nothing, so all links share a floor under the variance.
+        residuals -= np.bincount(block, weights * residuals)[block] / mass[block]
+        squares = np.bincount(block, weights * residuals**2)[block] / mass[block]
+        # A block with no scatter says nothing, so all links share a floor under the variance.
         variance = squares / link.slope(t) ** 2 + (1e-9 * reach) ** 2
         return float(-weights @ np.log(variance) / 2)
 

@@ -30,12 +30,11 @@ def squeezed(z: Floats) -> Floats:
     return _KNEE * np.arcsinh(z / _KNEE)
 
 
-def stretched(y: Floats) -> Floats:
+def unsqueezed(y: Floats) -> Floats:
     return _KNEE * np.sinh(y / _KNEE)
 
 
-def stretch(y: Floats) -> Floats:
-    """dz/dy."""
+def dz_dy(y: Floats) -> Floats:
     return np.cosh(y / _KNEE)
 
 
@@ -58,7 +57,7 @@ class Shape:
         squares = np.bincount(nearest, cloud.point_weights * row_weights, len(knots))
         local, rows = Borrowing(histograms, squares, knots).local_histograms()
         if widths is None:
-            normal = gaussian(stretched(nodes)) * stretch(nodes) * _STEP
+            normal = gaussian(unsqueezed(nodes)) * dz_dy(nodes) * _STEP
             local += (normal - local) * _NORMAL_ROWS / (rows + _NORMAL_ROWS)
             finest = _FINEST * np.average(edges[-1] - edges[0], weights=cloud.weights)
             widths = np.maximum(_WIDTH_ALONG_Y * rows ** (-1 / 7), finest)

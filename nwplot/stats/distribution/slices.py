@@ -7,7 +7,7 @@ import numpy as np
 
 from nwplot.arrays import Floats, Mask
 from nwplot.stats.distribution.body import Body
-from nwplot.stats.distribution.shape import squeezed, stretch, stretched
+from nwplot.stats.distribution.shape import dz_dy, squeezed, unsqueezed
 from nwplot.stats.distribution.table import LOWEST_MODE, NO_HEIGHT, Table, height_holding
 
 _SHALLOWEST_DIP = 0.9  # between two modes, as a share of the lower
@@ -99,10 +99,11 @@ class Slices:
         return peaks[[is_distinct(node) for node in nodes]]
 
     def _joined(self, region: Floats, heaps: Floats) -> Floats:
-        """A region with some heaps, each joined to any interval right beside it."""
+        """A region with some heaps, each joined to any interval less than a rounding step away."""
+        beside = 0.99 * min(self.body.rounding, self._heap_width)
         for heap in heaps:
-            before = region[:, 1] < heap - 0.99 * self._heap_width
-            after = region[:, 0] > heap + 0.99 * self._heap_width
+            before = region[:, 1] < heap - beside
+            after = region[:, 0] > heap + beside
             ends = np.append(region[~before & ~after], heap)
             region = np.vstack([region[before], [ends.min(), ends.max()], region[after]])
         return region
@@ -126,12 +127,12 @@ class Slices:
         return squeezed((g - self.centre) / self.scale)
 
     def _to_t(self, y: Floats, row: int | slice = slice(None)) -> Floats:
-        g = self.centre[row] + self.scale[row] * stretched(y)
+        g = self.centre[row] + self.scale[row] * unsqueezed(y)
         return self.body.limits.clip(self.body.link.inverse(g))
 
     def _rate(self, t: Floats, y: Floats) -> Floats:
         """dy/dt."""
-        return self.body.link.slope(self.body.limits.clip(t)) / (self.scale * stretch(y))
+        return self.body.link.slope(self.body.limits.clip(t)) / (self.scale * dz_dy(y))
 
     @cached_property
     def _ends(self) -> Floats:

@@ -26,7 +26,7 @@ _SCALE_CELLS = 128
 Function = Callable[[Columns], Floats]
 
 
-class Curve(Protocol):
+class FittedMean(Protocol):
     def mean(self, at: Columns) -> Floats: ...
 
     @property
@@ -36,16 +36,16 @@ class Curve(Protocol):
     def left_out(self) -> LeftOut: ...
 
 
-FitCurve = Callable[[Cloud], Curve]
+FitMean = Callable[[Cloud], FittedMean]
 
 
 @dataclass(frozen=True, eq=False)
-class Fitter:
-    """Fits curves to values at some rows. A `stretch` is a few dozen neighbouring rows or more."""
+class CentreAndScale:
+    """Fits curves to values at some rows. A `block` is a few dozen neighbouring rows or more."""
 
     rows: ResidualRows
-    stretch: Indices
-    fit_curve: FitCurve
+    block: Indices
+    fit_curve: FitMean
 
     def centre(self, g: Floats, robust: bool) -> tuple[Function, Floats]:
         """A curve through `g`, and the residuals from it."""
@@ -85,7 +85,7 @@ class Fitter:
         unseen = np.clip(values - curve.left_out.residuals, low, high)
         return lambda at: np.exp(np.clip(curve.mean(at), low, high)), np.exp(unseen)
 
-    def _curve(self, values: Floats) -> tuple[Curve, Floats]:
+    def _curve(self, values: Floats) -> tuple[FittedMean, Floats]:
         curve, own_x = self.fit_curve(replace(self.rows.cloud, t=values)), self.rows.own_x
         return curve, _fitted(curve) if own_x is None else curve.mean(own_x)
 
@@ -95,17 +95,17 @@ class Fitter:
         return _SOFT_LIMIT * (soft - self._mean(soft)) / max(self._mean(1 - soft**2), 0.1)
 
     def _rough_scale(self, residuals: Floats) -> Floats:
-        """Per row, the third quartile of |r| in its stretch, as a normal distribution's sd."""
+        """Per row, the third quartile of |r| in its block, as a normal distribution's sd."""
         floor = 1e-3 * typical_size(residuals, self.rows.cloud.weights)
-        return self._quantile(np.abs(residuals), 0.75) / 1.15 + floor
+        return np.maximum(self._quantile(np.abs(residuals), 0.75) / 1.15, floor)
 
     def _quantile(self, values: Floats, level: float) -> Floats:
-        """Per row, this quantile of the values in its stretch."""
-        weights, order = self.rows.cloud.point_weights, np.lexsort((values, self.stretch))
-        mass = np.bincount(self.stretch, weights)
+        """Per row, this quantile of the values in its block."""
+        weights, order = self.rows.cloud.point_weights, np.lexsort((values, self.block))
+        mass = np.bincount(self.block, weights)
         # The nudge keeps rounding errors from deciding between two rows.
         place = np.searchsorted(weights[order].cumsum(), mass.cumsum() - (1 - level + 1e-7) * mass)
-        return values[order[np.minimum(place, len(order) - 1)]][self.stretch]
+        return values[order[np.minimum(place, len(order) - 1)]][self.block]
 
     def _mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.rows.cloud.weights))
@@ -114,6 +114,6 @@ class Fitter:
         return self._mean((values - self._mean(values)) ** 2)
 
 
-def _fitted(curve: Curve) -> Floats:
+def _fitted(curve: FittedMean) -> Floats:
     rows, residuals, leverage, _ = curve.left_out
     return rows.t - residuals * (1 - leverage)
