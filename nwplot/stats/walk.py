@@ -16,6 +16,7 @@ import numpy as np
 from nwplot.arrays import Floats
 
 _MOVES = np.array([0.0, 3.0, 30.0, 300.0])  # rungs expected to be climbed over the whole way
+PR=0
 _SWITCHES = 0.1  # changes of kind, for each of those
 
 
@@ -42,7 +43,7 @@ def walk(risks: Floats) -> Walk:
         state = state @ moves + 1e-120
     through = arriving[:, :, 0] * merit * arriving[::-1, :, 1]
     through /= through.sum(axis=2, keepdims=True)
-    evidence = np.log(totals[:, :, 0, 0]).sum(axis=0)
+    evidence = np.log(totals[:, :, 0, 0]).sum(axis=0) - PR * np.arange(len(moves))
     total = np.logaddexp.reduce(evidence)
     weights = np.exp(evidence - total) @ through
     return Walk(weights.reshape(risks.shape), float(least.sum() - total))

@@ -35,7 +35,7 @@ class Curve(Blend):
         self._nodes, inner = self._nodes_between(ends)
         self._values, self._influences = self.ladder.candidates((self._nodes,))
         risks = self._risks(self.ladder, self._values[inner], self._influences[inner], settings)
-        count = min(len(u), max(40, len(u) // 8), 160)
+        count = min(len(u), max(40, len(u) // 3), 200)
         found = walk(in_steps(risks, count))
         steps, self.risk = in_steps(u, count) / in_steps(np.ones(len(u)), count), found.risk
         if settings.smooth != 1:

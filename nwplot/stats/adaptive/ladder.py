@@ -13,6 +13,7 @@ from nwplot.stats.sums.neighbours import shared_neighbours
 from nwplot.stats.sums.region import regions
 from nwplot.stats.sums.terms import T, Term, centre, evaluate, monomials
 
+SH=1/3
 _FEW_PAIRS = 1 << 17  # up to here, all the rungs at once cost less than the kernel sums' set-up
 
 
@@ -39,7 +40,7 @@ class Ladder:
         """
         same = np.eye(len(self.widths))
         wider = same[np.maximum(np.arange(len(same)) - 1, 0)]
-        sharp = (4 * same - wider) / 3 if self.degree is None else same
+        sharp = same + SH * (same - wider) if self.degree is None else same
         return np.array([sharp if degree == 2 else same for degree in self.degrees])
 
     def plain_weights(self, weights: Floats) -> Floats:

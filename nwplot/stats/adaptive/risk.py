@@ -70,5 +70,5 @@ class Cells:
         charge = PENALTY * h * serial.inflation(parts / h) - 2 * g * (1 - g)
         charge += INTERPOLATION_PENALTY * g**2
         risks = weight * (((t - values) / (1 - np.minimum(g, 0.5))) ** 2 + variance * charge)
-        usual = np.mean(weight * variance) * self.noise.dependence
+        usual = np.mean(weight * variance) * self.noise.broad_inflation
         return np.asarray(risks / (TEMPERATURE * usual))

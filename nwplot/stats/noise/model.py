@@ -47,9 +47,14 @@ class Noise:
         return self.cells.row_weight / self.variance
 
     @property
-    def dependence(self) -> float:
-        """How many times serial noise raises the variance of a broad average."""
+    def broad_inflation(self) -> float:
+        """The serial inflation of an average over a sixteenth of the cells."""
         return float(self.serial.inflation(max(len(self.cells) / 16, 1)))
+
+    @property
+    def dependence(self) -> float:
+        """How many cells it takes to make one independent observation."""
+        return self.broad_inflation / float(self.serial.inflation(1))
 
     @classmethod
     def along(cls, cells: Merged) -> "Noise":
@@ -58,7 +63,7 @@ class Noise:
         if len(cells) > 8:
             lone = t - np.median(sliding_window_view(np.pad(t, 2, "reflect"), 5), axis=1)
             excess = _excess(cells, lone)
-            t = t - lone * (1 - 1 / np.sqrt(excess))
+            t = t - lone * (1 - 1 / excess)
         tamed = replace(cells, cloud=replace(cells.cloud, t=t), scatter=cells.scatter / excess)
         differences = Differences(tamed.cloud)
         if len(cells) < 2 * SMALLEST_BLOCK and cells.rows >= 2 * len(cells) and cells.scatter.any():

@@ -3,7 +3,8 @@
 The cells are cut into blocks of about 8, 16, 32, … At each scale, a block's energy is what two
 cubics on its halves explain beyond one cubic on the whole. Noise gives every block of a scale the
 same expected energy, set by its spectrum. Signal is confined to the coarse scales, to a few
-blocks (a peak, a step), or to a scale that stands above its neighbours (a cycle).
+blocks (a peak, a step), or to a few frequencies (a cycle). To see the last, the same energy
+is also cut up by frequency, and only what looks like noise both ways counts as noise.
 """
 
 from dataclasses import dataclass
@@ -17,11 +18,12 @@ from nwplot.stats.noise.differences import ORDER
 
 _TERMS = 4  # of a cubic
 SMALLEST_BLOCK = 7
+_HARDLY_SHARED = 1.1
 
 # Priors.
-_INDEPENDENT = 0.9  # that no noise is shared
+_INDEPENDENT = 0.95  # that no noise is shared
 _FEATURES = 0.1  # the share of a scale's blocks that hold sharp features, if any do
-_SIGNAL = 0.7  # that a scale holds signal, if a finer one does
+_SIGNAL = 0.85 # that a scale holds signal, if a finer one does
 
 _FREQUENCY_EDGES = np.r_[0, np.pi * 2.0 ** np.linspace(-14, 0, 113)]
 _FREQUENCIES = (_FREQUENCY_EDGES[1:] + _FREQUENCY_EDGES[:-1]) / 2
@@ -42,47 +44,47 @@ class Serial:
 INDEPENDENT = Serial(np.ones(len(_FREQUENCIES)), np.inf)
 
 
-class _Scales(NamedTuple):
-    sizes: Floats  # per scale, finest first: the cells in a block
-    starts: Indices  # per scale: its first block
-    energy: Floats  # per block
-    freedom: Floats
+class _Energies(NamedTuple):
+    """Per block, from the finest scale to the coarsest."""
+
+    sums: Floats
+    freedom: Indices
 
 
 def serial_noise(x: Floats, t: Floats, variance: Floats) -> Serial:
     """The posterior mean of the spectrum. `variance` is what the finest differences show."""
     if len(x) < 2 * SMALLEST_BLOCK:
         return INDEPENDENT
-    scales = _energies(x, t, 1 / variance)
+    blocks = 2 ** np.arange(int(np.log2(len(x) / SMALLEST_BLOCK)), -1, -1)
+    sizes = len(x) / blocks
     spectra, reach = _spectra()
     # Noise that reaches over much of the data cannot be told from their trend.
     spectra = spectra[reach <= len(x) / 16]
-    expected = np.log(spectra @ _bands(scales.sizes))  # (spectra, scales)
-    noise, signal = (
-        np.array(
-            [np.interp(at, _LOG_VARIANCES, row) for at, row in zip(expected.T, table, strict=True)]
-        )
-        for table in _log_likelihoods(scales)
-    )
-    # One scale is the finest with signal; those below it are noise, and those above are either.
-    either = np.logaddexp(signal + np.log(_SIGNAL), noise + np.log(1 - _SIGNAL))
-    below, above = noise.cumsum(axis=0) - noise, either[::-1].cumsum(axis=0)[::-1] - either
-    joint = np.vstack([below + signal + above, noise.sum(axis=0)])
-    joint[:, 0] += np.log(_INDEPENDENT / (1 - _INDEPENDENT) * max(len(spectra) - 1, 1))
-    posterior = np.exp(joint - joint.max())
-    posterior /= posterior.sum()
-    finest = np.searchsorted(posterior.sum(axis=1).cumsum(), 0.5)
-    spectrum = np.exp(posterior.sum(axis=0) @ np.log(spectra))
-    return Serial(spectrum, float(np.r_[scales.sizes, np.inf][finest]))
+    expected = np.log(spectra @ _bands(sizes)).T
+    residual, cubics = _cubics(x, t, 1 / variance, blocks)
+
+    def posterior(energies: _Energies) -> Serial:
+        joint = _evidence(energies, blocks, expected)
+        joint[:, 0] += np.log(_INDEPENDENT / (1 - _INDEPENDENT) * max(len(spectra) - 1, 1))
+        chance = np.exp(joint - np.logaddexp.reduce(joint, axis=None))
+        finest = np.searchsorted(chance.sum(axis=1).cumsum(), 0.5)
+        spectrum = np.exp(chance.sum(axis=0) @ np.log(spectra))
+        return Serial(spectrum, float(np.r_[sizes, np.inf][finest]))
+
+    found = posterior(cubics)
+    if blocks[0] == 1 or found.inflation(len(x) / 16) < _HARDLY_SHARED:
+        return found
+    by_frequency = posterior(_cosines(residual, cubics))
+    return min(found, by_frequency, key=lambda each: float(each.inflation(len(x) / 16)))
 
 
-def _energies(x: Floats, t: Floats, weight: Floats) -> _Scales:
-    count = len(x)
-    blocks = 2 ** np.arange(int(np.log2(count / SMALLEST_BLOCK)), -1, -1)
+def _cubics(x: Floats, t: Floats, weight: Floats, blocks: Indices) -> tuple[Floats, _Energies]:
+    """The standardised residuals about one cubic, and the blocks' energies."""
+    count, root = len(x), np.sqrt(weight)
     # All the scales lie end to end, so that each operation serves every block.
     firsts = np.concatenate([i * count + np.arange(n) * count // n for i, n in enumerate(blocks)])
     lengths = np.diff(firsts, append=count * len(blocks))
-    x, residual, root = (np.tile(v, len(blocks)) for v in (x, t * np.sqrt(weight), np.sqrt(weight)))
+    x, residual, root = (np.tile(column, len(blocks)) for column in (x, t * root, root))
 
     def dot(a: Floats, b: Floats) -> Floats:
         return np.add.reduceat(a * b, firsts).repeat(lengths)
@@ -97,24 +99,40 @@ def _energies(x: Floats, t: Floats, weight: Floats) -> _Scales:
         residual -= basis[-1] * dot(basis[-1], residual)
     unexplained, finest = np.add.reduceat(residual**2, firsts), blocks[0]
     halves = unexplained[:-1].reshape(-1, 2).sum(axis=1)
-    energy = np.maximum(unexplained - np.r_[np.zeros(finest), halves], 0)
+    sums = np.maximum(unexplained - np.r_[np.zeros(finest), halves], 0)
     freedom = np.r_[lengths[:finest] - _TERMS, np.full(finest - 1, _TERMS)]
-    return _Scales(count / blocks, blocks.cumsum() - blocks, energy, freedom)
+    return residual[-count:], _Energies(sums, freedom)
 
 
-def _log_likelihoods(scales: _Scales) -> tuple[Floats, Floats]:
-    """Per scale and noise variance: if the scale is only noise, and if it also holds signal."""
-    ratio = (scales.energy / scales.freedom).clip(0.05, np.exp(_LOG_VARIANCES[-1]))
+def _cosines(residual: Floats, like: _Energies) -> _Energies:
+    """The same energy in as many parts, cut up by frequency in place of by position."""
+    count = len(residual)
+    power = np.abs(np.fft.rfft(np.r_[residual, residual[::-1]])[:count]) ** 2 / (2 * count)
+    power[_TERMS] += power[:_TERMS].sum()  # the cubic took nearly all of these
+    firsts = like.freedom.cumsum() - like.freedom
+    return _Energies(np.add.reduceat(power[: _TERMS - 1 : -1], firsts), like.freedom)
+
+
+def _evidence(energies: _Energies, blocks: Indices, expected: Floats) -> Floats:
+    """(finest scale with signal, spectrum): the log-likelihood. In the last row there is none."""
+    ratio = (energies.sums / energies.freedom).clip(0.05, np.exp(_LOG_VARIANCES[-1]))
+    half, starts = energies.freedom[:, None] / 2, blocks.cumsum() - blocks
     excess = np.log(ratio)[:, None] - _LOG_VARIANCES
-    chi_square = scales.freedom[:, None] / 2 * (excess + 1 - np.exp(excess))
+    chi_square = half * (excess + 1 - np.exp(excess))  # below its maximum
     # Signal raises a variance by any factor, each e-fold of the first eight being as likely.
     step = (_LOG_VARIANCES[1] - _LOG_VARIANCES[0]) / 8
     density = np.exp(np.maximum(chi_square, -100))
     raised = step * density[:, ::-1].cumsum(axis=1)[:, ::-1]
-    noise = np.add.reduceat(chi_square, scales.starts)
-    sparse = np.add.reduceat(np.log((1 - _FEATURES) * density + _FEATURES * raised), scales.starts)
+    sparse = np.add.reduceat(np.log((1 - _FEATURES) * density + _FEATURES * raised), starts)
     dense = np.log(step) + np.logaddexp.accumulate(sparse[:, ::-1], axis=1)[:, ::-1]
-    return noise, np.logaddexp(sparse, dense) - np.log(2)
+    noise, signal = (
+        np.array([np.interp(at, _LOG_VARIANCES, row) for at, row in zip(expected, table, strict=True)])
+        for table in (np.add.reduceat(chi_square, starts), np.logaddexp(sparse, dense) - np.log(2))
+    )
+    # The scales below the finest with signal are noise, and those above it are either.
+    either = np.logaddexp(signal + np.log(_SIGNAL), noise + np.log(1 - _SIGNAL))
+    below, above = noise.cumsum(axis=0) - noise, either[::-1].cumsum(axis=0)[::-1] - either
+    return np.vstack([below + signal + above, noise.sum(axis=0)])
 
 
 def _bands(sizes: Floats) -> Floats:

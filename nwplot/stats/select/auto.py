@@ -23,6 +23,7 @@ class _Search(NamedTuple):
     score: Callable[[Floats], float]  # on the scale of a −2 log-likelihood
     best: Callable[[], Floats]
     remarks: list[str]
+    points: Merged  # on which `score` is worked out
 
 
 def auto_sigma(cloud: Cloud, space: Space, degree: int) -> tuple[Floats, list[str]]:
@@ -32,13 +33,13 @@ def auto_sigma(cloud: Cloud, space: Space, degree: int) -> tuple[Floats, list[st
         search = _along(cells, degree)
     else:
         search = _across(cloud, space, degree)
-        cloud = subsample(cloud)
-        cells = Merged.exact(cloud)
+        cloud = search.points.cloud
+        cells = Merged.of_rows(cloud)
     sigma = search.best()
     is_flat = bool((sigma > space.unit / 8).any())
     if len(cloud.x) > 1 and not is_flat:
         return sigma, search.remarks
-    fitted = cells.cloud.t - cells.left_out(sigma, degree, SEARCH_TOLERANCE)[0]
+    fitted = cells.cloud.t - search.points.left_out(sigma, degree, SEARCH_TOLERANCE)[0]
     for name, values in _features(cloud.t - fitted[cells.label], is_flat and len(cloud.x) == 1):
         feature = replace(cloud, t=values)
         if len(cloud.x) == 1:
@@ -55,7 +56,7 @@ def _along(cells: Merged, degree: int) -> _Search:
     noise = Noise.along(cells)
     weight = noise.precision * noise.level
     points = Merged.of_rows(replace(cells.cloud, weights=weight))
-    usual = np.mean(weight * noise.variance) * noise.dependence
+    usual = np.mean(weight * noise.variance) * noise.broad_inflation
 
     def score(sigma: Floats) -> float:
         residual, leverage = points.fitted(sigma, degree, SEARCH_TOLERANCE)
@@ -72,7 +73,7 @@ def _along(cells: Merged, degree: int) -> _Search:
         "allowing for errors that tied rows share": noise.shared > 0,
         "corrected for serially correlated noise": noise.dependence > 1.5,
     }
-    return _Search(score, best, [remark for remark, holds in remarks.items() if holds])
+    return _Search(score, best, [remark for remark, holds in remarks.items() if holds], points)
 
 
 def _across(cloud: Cloud, space: Space, degree: int) -> _Search:
@@ -95,7 +96,7 @@ def _across(cloud: Cloud, space: Space, degree: int) -> _Search:
                 sigma = without
         return sigma
 
-    return _Search(score, best, remarks)
+    return _Search(score, best, remarks, points)
 
 
 def _without_strays(cloud: Cloud, space: Space) -> tuple[Cloud, list[str]]:
