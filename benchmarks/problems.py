@@ -49,8 +49,9 @@ SURFACES = {
     "report": {
         "bowl": lambda a, b: (a - 0.4) ** 2 + a * b,
         "one matters": lambda a, b: np.cos(1.5 * TAU * b),
-        "two hills": lambda a, b: bump(a, 0.3, 0.2) * bump(b, 0.3, 0.25)
-        + 0.7 * bump(a, 0.7, 0.12) * bump(b, 0.7, 0.15),
+        "two hills": lambda a, b: (
+            bump(a, 0.3, 0.2) * bump(b, 0.3, 0.25) + 0.7 * bump(a, 0.7, 0.12) * bump(b, 0.7, 0.15)
+        ),
         "saturating": lambda a, b: a / (a + 0.2) * (1 + b),
         "ridge": lambda a, b: bump(a - b, 0, 0.25),
     },

@@ -93,7 +93,9 @@ TROUBLES = {
     "errors shared by ties": Trouble(
         sine(1), lambda random: np.linspace(0, 1, 60).repeat(10), shared_by_ties
     ),
-    "heavy tails": Trouble(sine(1), uneven(500), lambda random, x: 0.2 * random.standard_t(3, len(x))),
+    "heavy tails": Trouble(
+        sine(1), uneven(500), lambda random, x: 0.2 * random.standard_t(3, len(x))
+    ),
     "AR(1) 0.3": Trouble(sine(1), even(500), serial(0.3)),
     "AR(1) 0.6": Trouble(sine(1), even(500), serial(0.6)),
     "AR(1) 0.9": Trouble(sine(1), even(500), serial(0.9)),

@@ -11,7 +11,7 @@ _TABLE = 1 << 17
 
 def pooled(cloud: Cloud, count: int) -> Merged:
     """At most `count` cells along each predictor, in order of x. Tied rows stay together."""
-    label, *others = (cell_of(x, edges_of(x, count)) for x in cloud.x)
+    label, *others = (cell_of(x, edges_of(x, count, cloud.counts)) for x in cloud.x)
     for cells in others:
         label = label * count + cells
         if label.max() > 4 * len(label):
@@ -19,14 +19,24 @@ def pooled(cloud: Cloud, count: int) -> Merged:
     return Merged.of_labels(cloud, label)
 
 
-def edges_of(x: Floats, count: int) -> Floats:
+def edges_of(x: Floats, count: int, counts: Floats | None = None) -> Floats:
     """Between the distinct values, at equal steps of (their rank + their x), each from 0 to 1."""
-    x = np.sort(x)
+    order = None if counts is None else np.argsort(x)
+    x = np.sort(x) if order is None else x[order]
+    rows = None if counts is None else counts[order]
     if not (new := differ(x[1:], x[:-1])).all():
-        x = x[np.r_[True, new]]
+        firsts = np.flatnonzero(np.r_[True, new])
+        rows = np.diff(firsts, append=len(x)) if rows is None else np.add.reduceat(rows, firsts)
+        x = x[firsts]
     if len(x) <= count:
         return (x[1:] + x[:-1]) / 2
-    position = np.linspace(x[0], x[-1], len(x))
+    if rows is None:
+        position = np.linspace(x[0], x[-1], len(x))
+    else:
+        # A crowd on one value can fill only one cell, so it counts for no more.
+        rows = np.minimum(rows, 2 * rows.sum() / count)
+        rank = np.r_[0, np.cumsum(rows[1:] + rows[:-1])]
+        position = x[0] + rank / rank[-1] * (x[-1] - x[0])
     position += x
     # The odd offset keeps evenly spaced x off the edges, where rounding would decide.
     shares = (np.arange(1, count) + 1e-3 / np.pi) / count

@@ -6,7 +6,7 @@ A path takes one rung, and one kind of fit, at each step along x. Its weight is
 
 where moving n rungs has a chance ∝ aⁿ. A rung's weight at a step is that of all the paths through
 it: the forward-backward sums of a hidden Markov chain. Several a compete in the same way, the
-first of them 0, so the width stays constant unless the data ask for a change.
+first of them 0, and each half as likely as the one before, so the width stays constant unless the data ask for a change.
 """
 
 from typing import NamedTuple
@@ -16,7 +16,6 @@ import numpy as np
 from nwplot.arrays import Floats
 
 _MOVES = np.array([0.0, 3.0, 30.0, 300.0])  # rungs expected to be climbed over the whole way
-PR=0
 _SWITCHES = 0.1  # changes of kind, for each of those
 
 
@@ -43,7 +42,7 @@ def walk(risks: Floats) -> Walk:
         state = state @ moves + 1e-120
     through = arriving[:, :, 0] * merit * arriving[::-1, :, 1]
     through /= through.sum(axis=2, keepdims=True)
-    evidence = np.log(totals[:, :, 0, 0]).sum(axis=0) - PR * np.arange(len(moves))
+    evidence = np.log(totals[:, :, 0, 0]).sum(axis=0) - np.log(2) * np.arange(len(moves))
     total = np.logaddexp.reduce(evidence)
     weights = np.exp(evidence - total) @ through
     return Walk(weights.reshape(risks.shape), float(least.sum() - total))
@@ -70,3 +69,7 @@ def _moves(steps: int, kinds: int, rungs: int) -> Floats:
 def in_steps(values: Floats, steps: int) -> Floats:
     """Sums over `steps` runs of nearly equal length, along the first axis."""
     return np.add.reduceat(values, np.arange(steps) * len(values) // steps)
+
+
+def step_centres(x: Floats, steps: int) -> Floats:
+    return in_steps(x, steps) / in_steps(np.ones(len(x)), steps)

@@ -16,9 +16,10 @@ from nwplot.stats.local import Smoother
 from nwplot.stats.sums.cloud import Cloud, Columns
 
 # Risks that a candidate starts with, over the whole range.
-_CURVATURE_RISK = 1.25  # for degree 2
-WARP_RISK = 1.0
+_CURVATURE_RISK = 0.7  # for degree 2
 _UNLIKE_RISK = 10.0  # for a width that is e times the other groups', or more
+
+_CHOICE_ALLOWANCE, _BIAS_ALLOWANCE = 0.75, 0.4
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ class Blend(ABC):
     def kernel(self, at: Columns) -> Floats:
         """(M, the ladder's points)."""
 
+    def _width(self, weights: Floats) -> Floats:
+        return np.exp(weights.sum(axis=1) @ np.log(self.ladder.widths[:, 0]))
+
     def sigma_at(self, at: Columns) -> Floats:
         shape = self.ladder.widths[0] / self.ladder.widths[0, 0]
         return self.local(at).width[:, None] * shape * self.warp.stretch(at)
@@ -91,20 +95,23 @@ class Blend(ABC):
         return self.cells.risks(values, influences) + start / len(values)
 
     def _variance(self, at: Columns, weights: Floats, values: Floats, influences: Floats) -> Floats:
-        """The blend's squared standard error at warped points, from its candidates there."""
-        cells = self.cells
-        # A candidate's variance is about its influence times the local mean of weight × variance.
-        units = replace(self._warped, t=cells.merged.weight * cells.variance)
-        unit = Ladder(units, self.ladder.widths, 0).fits(at)[0]
-        per_cell = np.interp(at[0], np.sort(units.x[0]), cells.merged.weight / cells.merged.count)
-        inflation = cells.noise.serial.inflation(
-            1 / (per_cell[:, None, None] * influences).clip(1e-12, 1)
-        )
-        mean = (weights * values).sum(axis=(1, 2), keepdims=True)
-        self.parts = (weights, values, influences * unit * inflation)
-        return np.asarray(
-            (weights * (influences * unit * inflation + (values - mean) ** 2)).sum(axis=(1, 2))
-        )
+        """The blend's squared standard error at warped points, from its candidates there.
+
+            (Σ w sd)² + 0.75 Σ w (m_c − m)² + 0.4 (m at half the widths − m)²
+
+        The second term allows for the choice among candidates, and the third for their bias.
+        """
+        # A candidate's variance is at most its influence times the local mean of weight × variance.
+        units = replace(self._warped, t=self.cells.merged.weight * self.cells.variance)
+        sd = np.sqrt(np.abs(influences * Ladder(units, self.ladder.widths, 0).fits(at)[0]))
+        narrower = np.minimum(np.arange(values.shape[2]) + 2, values.shape[2] - 1)
+        apart = values - blended(weights, values)[:, None, None]
+        choice, bias = blended(weights, apart**2), blended(weights, apart[..., narrower])
+        return blended(weights, sd) ** 2 + _CHOICE_ALLOWANCE * choice + _BIAS_ALLOWANCE * bias**2
+
+
+def blended(weights: Floats, values: Floats) -> Floats:
+    return np.asarray(np.einsum("mdr,mdr->m", weights, values))
 
 
 def between_steps(
@@ -116,7 +123,5 @@ def between_steps(
         steps, weights = np.r_[steps, steps[0] + period], np.concatenate([weights, weights[:1]])
     place = np.interp(at, steps, np.arange(len(steps)))
     before, share = place.astype(np.intp), (place % 1)[:, None, None]
-    blended = (1 - share) * weights[before] + share * weights[
-        np.minimum(before + 1, len(steps) - 1)
-    ]
-    return np.asarray(blended / blended.sum(axis=(1, 2), keepdims=True))
+    mixed = (1 - share) * weights[before] + share * weights[np.minimum(before + 1, len(steps) - 1)]
+    return np.asarray(mixed / mixed.sum(axis=(1, 2), keepdims=True))

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.adaptive.blend import Blend, Local, Settings, between_steps
+from nwplot.stats.adaptive.blend import Blend, Local, Settings, between_steps, blended
 from nwplot.stats.adaptive.ladder import Ladder, rungs
 from nwplot.stats.adaptive.risk import Cells
 from nwplot.stats.adaptive.spline import Spline
 from nwplot.stats.adaptive.warp import Warp
 from nwplot.stats.noise.model import Noise
 from nwplot.stats.sums.cloud import Columns, differ
-from nwplot.stats.walk import in_steps, walk
+from nwplot.stats.walk import in_steps, step_centres, walk
 
 _CELLS_A_BLOCK = 12  # in a block of the finest scale at which the noise model sees signal
 _BLUR = 0.3  # a candidate's weight is smoothed over this share of its own width
@@ -37,7 +37,7 @@ class Curve(Blend):
         risks = self._risks(self.ladder, self._values[inner], self._influences[inner], settings)
         count = min(len(u), max(40, len(u) // 3), 200)
         found = walk(in_steps(risks, count))
-        steps, self.risk = in_steps(u, count) / in_steps(np.ones(len(u)), count), found.risk
+        steps, self.risk = step_centres(u, count), found.risk
         if settings.smooth != 1:
             # Narrower kernels need narrower cells.
             self.cells = Cells.of(noise, int(len(u) / min(settings.smooth, 1)))
@@ -47,8 +47,8 @@ class Curve(Blend):
             self._values, self._influences = self.ladder.candidates((self._nodes,))
         blurred = self._blurred(found.weights, steps, widths)
         self._weights = between_steps(blurred, steps, self._nodes, self._period)
-        self._heights = (self._weights * self._values).sum(axis=(1, 2))
-        self._log_width = self._weights.sum(axis=1) @ np.log(self.ladder.widths[:, 0])
+        self._heights = blended(self._weights, self._values)
+        self._log_width = np.log(self._width(self._weights))
         reach = np.minimum(np.exp(self._log_width), np.ptp(self._nodes) / 8)
         self._spline = Spline(self._nodes, reach, self._period)
 
@@ -82,13 +82,17 @@ class Curve(Blend):
         return self._spline(self._heights, self.warp(at)[0])
 
     def local(self, at: Columns) -> Local:
-        influence = (self._weights * self._influences).sum(axis=(1, 2))
+        influence = blended(self._weights, self._influences)
         width = np.exp(self._between_nodes(self._log_width, at))
         return Local(self.mean(at), width, self._between_nodes(influence, at))
 
     @cached_property
     def _node_variance(self) -> Floats:
-        return self._variance((self._nodes,), self._weights, self._values, self._influences)
+        merged, influences = self.cells.merged, self._influences
+        weight_of_a_part = np.interp(self._nodes, self._warped.x[0], merged.weight / merged.count)
+        parts_in_reach = 1 / (weight_of_a_part[:, None, None] * influences).clip(1e-12, 1)
+        influences = influences * self.cells.noise.serial.inflation(parts_in_reach)
+        return self._variance((self._nodes,), self._weights, self._values, influences)
 
     def standard_error(self, at: Columns) -> Floats:
         # In a gap, and past the ends, the truth may as well carry on where the curve levels off.

@@ -13,7 +13,7 @@ from nwplot.stats.sums.neighbours import shared_neighbours
 from nwplot.stats.sums.region import regions
 from nwplot.stats.sums.terms import T, Term, centre, evaluate, monomials
 
-SH=1/3
+_SHARPENING = 0.6
 _FEW_PAIRS = 1 << 17  # up to here, all the rungs at once cost less than the kernel sums' set-up
 
 
@@ -36,11 +36,12 @@ class Ladder:
     def _mixing(self) -> Floats:
         """(degrees, rungs, rungs): each candidate in terms of the plain fits.
 
-        A local quadratic's bias grows as σ⁴, so it cancels in the sharpened (4 m(σ) − m(√2 σ)) / 3.
+        A local quadratic's bias grows as σ⁴ at first, and more slowly later. Most of it therefore
+        cancels in the sharpened m(σ) + 0.6 (m(σ) − m(√2 σ)), which acts like a higher degree.
         """
         same = np.eye(len(self.widths))
         wider = same[np.maximum(np.arange(len(same)) - 1, 0)]
-        sharp = same + SH * (same - wider) if self.degree is None else same
+        sharp = same + _SHARPENING * (same - wider) if self.degree is None else same
         return np.array([sharp if degree == 2 else same for degree in self.degrees])
 
     def plain_weights(self, weights: Floats) -> Floats:

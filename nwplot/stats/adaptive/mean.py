@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from nwplot.stats.sums.cloud import Cloud, Columns, blocks
 from nwplot.stats.sums.domain import Domain
 
 _POINTS_AT_ONCE = 1 << 16
+# Chosen from the data, a curve has more ways to go wrong somewhere than its degrees of freedom.
+_CHOSEN_FREEDOM = 2.5
+_CHOSEN_WEIGHTS = 1.1  # on the standard error of log-odds, whose weights come from the fit itself
 
 
 class AdaptiveMean:
@@ -29,12 +32,7 @@ class AdaptiveMean:
     @staticmethod
     def smooth_alike(means: Sequence["AdaptiveMean"]) -> None:
         """Draw the widths of several groups together. Call it before any of them is used."""
-
-        def usual_width(at: Columns) -> Floats:
-            logs = [np.log(mean._at(at, _sigma_at, mean._alone)) for mean in means]
-            sizes = [math.sqrt(mean._cloud.size) for mean in means]
-            return np.asarray(np.exp(np.average(logs, axis=0, weights=sizes)))
-
+        usual_width = partial(_usual_width, tuple(means))
         for mean in means if len(means) > 1 else ():
             mean._settings = replace(mean._settings, usual_width=usual_width)
 
@@ -92,7 +90,9 @@ class AdaptiveMean:
         return max(stretch.noise.dependence for stretch in self._stretches)
 
     def simultaneous_tail(self, level: float) -> float:
-        return simultaneous_tail(level, self._freedom, len(self._cloud.x), self._cloud.size)
+        return simultaneous_tail(
+            level, _CHOSEN_FREEDOM * self._freedom, len(self._cloud.x), self._cloud.size
+        )
 
     @cached_property
     def left_out(self) -> LeftOut:
@@ -150,7 +150,8 @@ class AdaptiveMean:
             freedom = np.full(len(at[0]), blend.cells.noise.freedom)
             return np.c_[blend.mean(at), blend.standard_error(at) * np.sign(freedom), freedom]
 
-        return Estimate(*self._at(at, columns).T)
+        centre, se, freedom = self._at(at, columns).T
+        return Estimate(centre, se * (_CHOSEN_WEIGHTS if self._is_binary else 1), freedom)
 
     @cached_property
     def _stretches(self) -> list[Stretch]:
@@ -191,3 +192,10 @@ class AdaptiveMean:
 
 def _sigma_at(_: Stretch, blend: Blend, at: Columns) -> Floats:
     return blend.sigma_at(at)
+
+
+def _usual_width(means: Sequence[AdaptiveMean], at: Columns) -> Floats:
+    """The geometric mean of the widths that the groups would choose alone."""
+    logs = [np.log(mean._at(at, _sigma_at, mean._alone)) for mean in means]
+    sizes = [math.sqrt(mean._cloud.size) for mean in means]
+    return np.asarray(np.exp(np.average(logs, axis=0, weights=sizes)))

@@ -12,9 +12,11 @@ from nwplot.stats.pooling import pooled
 from nwplot.stats.sums.cloud import Cloud
 
 # Mallows' Cp charges 2 for a degree of freedom. Choosing among many candidates costs more.
-PENALTY = 3.2
-INTERPOLATION_PENALTY = 3.0
-TEMPERATURE = 1.6
+_PENALTY = 2.3
+_PENALTY_OF_THE_FIRST = 1.5  # more, as chance can most easily improve on a fit of few
+_INTERPOLATION_PENALTY = 2.0
+_TEMPERATURE = 1.8
+_TAILS = 8.0  # the degrees of freedom of a Student's t for one row
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,28 +49,24 @@ class Cells:
     def risks(self, values: Floats, influences: Floats) -> Floats:
         """From the candidates' values and influences at the cells, all (cells, degrees, rungs).
 
-        With h a cell's leverage, g that of one of its rows, and φ the serial inflation:
+        With z a cell's standardised residual, n its rows, h its leverage and φ the serial inflation:
 
-            weight · (residual² / (1 − g)² + variance · (3.2 h φ − 2 g (1 − g) + 3 g²))
+            (ν + 1) log(1 + z² / ν) + (2.3 + 1.5 / √Σh) h φ + 2 (h / n)²,    ν = 8 n
 
-        Part of the charge for h is thus in the row's own residual, as in leave-one-out, so that
-        no candidate gains by chasing an outlier.
+        The first term is z² unless a lone row is far off, which no candidate should chase.
         """
-        serial = self.noise.serial
+        serial, merged = self.noise.serial, self.merged
         t, weight, variance, rows, parts = (
             column[:, None, None]
-            for column in (
-                self.cloud.t,
-                self.merged.weight,
-                self.variance,
-                self.rows,
-                self.merged.count,
-            )
+            for column in (self.cloud.t, merged.weight, self.variance, self.rows, merged.count)
         )
-        h = (weight * influences).clip(1e-12, 1)
-        g = h / rows
-        charge = PENALTY * h * serial.inflation(parts / h) - 2 * g * (1 - g)
-        charge += INTERPOLATION_PENALTY * g**2
-        risks = weight * (((t - values) / (1 - np.minimum(g, 0.5))) ** 2 + variance * charge)
-        usual = np.mean(weight * variance) * self.noise.broad_inflation
-        return np.asarray(risks / (TEMPERATURE * usual))
+        h, tails = (weight * influences).clip(1e-12, 1), _TAILS * rows * serial.inflation(parts)
+        misfit = (tails + 1) * np.log1p((t - values) ** 2 / (variance * tails))
+        penalty = _PENALTY + _PENALTY_OF_THE_FIRST / np.sqrt(h.sum(axis=0))
+        charge = (
+            penalty * h * serial.inflation(parts / h) + _INTERPOLATION_PENALTY * (h / rows) ** 2
+        )
+        # A light row has little say. A heavy one is no less noisy, so it has no more than most.
+        say = np.minimum(weight * variance / np.mean(weight * variance), 1)
+        temperature = _TEMPERATURE * self.noise.broad_inflation
+        return np.asarray(say / say.mean() * (misfit + charge) / temperature)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.adaptive.blend import WARP_RISK, Blend, Settings
+from nwplot.stats.adaptive.blend import Blend, Settings
 from nwplot.stats.adaptive.curve import Curve
 from nwplot.stats.adaptive.surface import Surface, pilot_noise, pilot_widths
 from nwplot.stats.adaptive.warp import Warp
@@ -18,6 +18,7 @@ from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import thinned
 
 _SURFACE_CELLS = 1200
+_WARP_RISK = 1.0
 _SCORING_ROUNDS = 3
 _LARGEST_LOG_ODDS = 12.0
 _MOST_LEVERAGE = 0.9  # a row that the curve passes through has no residual to scale up
@@ -91,13 +92,14 @@ class Stretch:
             pilots = zip(self._warps, self._pilots, strict=True)
             blends = [Surface(noise, warp, settings, pilot, rows) for warp, pilot in pilots]
         plain, warped = blends[0], blends[-1]
-        return warped if warped.risk + WARP_RISK < plain.risk else plain
+        return warped if warped.risk + _WARP_RISK < plain.risk else plain
 
     def _on_log_odds(self, noise: Noise, settings: Settings) -> Blend:
         """Fisher scoring: each round smooths η + (t − p) / p(1 − p), of variance 1 / n p(1 − p)."""
         cells, share = self.cells, self.cells.cloud.t
         overall = (cells.weight @ share + 0.5) / (cells.weight.sum() + 1)
-        log_odds = np.full(len(cells), np.log(overall / (1 - overall)))
+        start = (cells.count * share + 2 * overall) / (cells.count + 2)
+        log_odds = np.log(start / (1 - start))
         for _ in range(_SCORING_ROUNDS):
             chance = probability(log_odds)
             spread = chance * (1 - chance)

@@ -1,12 +1,12 @@
 """The blend over several predictors."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.adaptive.blend import Blend, Local, Settings, between_steps
+from nwplot.stats.adaptive.blend import Blend, Local, Settings, between_steps, blended
 from nwplot.stats.adaptive.ladder import Ladder, rungs
 from nwplot.stats.adaptive.risk import Cells
 from nwplot.stats.adaptive.warp import Warp
@@ -16,10 +16,11 @@ from nwplot.stats.noise.model import Noise
 from nwplot.stats.select.criteria import SEARCH_TOLERANCE
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import narrowing, some_of
-from nwplot.stats.walk import in_steps, walk
+from nwplot.stats.walk import in_steps, step_centres, walk
 
 _PILOT_CELLS = 500
-_STEPS = 12
+_UNEQUAL_RISK = 2.5  # for each √2 by which the widths differ, up to four
+_STEPS = 16
 _MOST_PREDICTORS_OF_A_QUADRATIC = 5
 _NEGLIGIBLE = 2e-3  # a rung whose weight is nowhere above this is left out
 _WIDER, _NARROWER = 8, 3  # rungs on either side of the pilot's
@@ -39,7 +40,8 @@ def pilot_widths(cells: Merged, warp: Warp) -> Floats:
         if exponents not in scores:
             # Absolute errors keep a few cells in a sparse corner from deciding.
             residuals = points.left_out(widths(exponents), 1, SEARCH_TOLERANCE)[0]
-            scores[exponents] = float(points.weight @ np.abs(residuals))
+            misfit = len(points) * np.log(points.weight @ np.abs(residuals) + 1e-300)
+            scores[exponents] = misfit + _UNEQUAL_RISK * min(np.ptp(exponents), 4)
         return scores[exponents]
 
     best = min(((level,) * len(unit) for level in (-2, -4, -6, -8)), key=score)
@@ -63,75 +65,76 @@ def _ranges(cloud: Cloud) -> Floats:
     return np.where(spans > 0, spans, 1.0)
 
 
+class _Route(NamedTuple):
+    """A walk along one guide."""
+
+    guide: int
+    steps: Floats
+    weights: Floats
+    risk: float
+
+
 class Surface(Blend):
-    """The widths keep the pilot's proportions, and change along one predictor or outwards."""
+    """The widths keep the pilot's proportions, and change along a predictor or outwards."""
 
     def __init__(
         self, noise: Noise, warp: Warp, settings: Settings, pilot: Floats, rows: Cloud | None
     ) -> None:
         """If the cells are only a sample, the fit is of all the `rows`."""
-        self.warp, self.cells = warp, Cells.of(noise)
+        self.warp, self.cells, self._pilot = warp, Cells.of(noise), pilot
         cloud, degree = self._warped, settings.degree
         if degree is None and len(pilot) > _MOST_PREDICTORS_OF_A_QUADRATIC:
             degree = 1
         widths = np.outer(rungs(2 ** (_WIDER / 2), _WIDER + _NARROWER + 1), pilot)
         ladder = Ladder(cloud, widths, degree, SEARCH_TOLERANCE)
-        risks = self._risks(ladder, *ladder.candidates(cloud.x), settings)
-        centre, count = np.median(cloud.x, axis=1), min(_STEPS, len(cloud))
-        guides: list[Callable[[Columns], Floats]] = [
-            *(lambda at, axis=axis: at[axis] for axis in range(cloud.domain.wraps, len(pilot))),  # type: ignore[misc]
-            lambda at: np.linalg.norm(
-                ((np.column_stack(at) - centre) / pilot)[:, cloud.domain.wraps :], axis=1
-            ),
-        ]
-        self._walks = []
-        for guide in guides:
-            position = guide(cloud.x)
-            order = np.argsort(position, kind="stable")
-            steps = in_steps(position[order], count) / in_steps(np.ones(len(order)), count)
-            self._walks.append((guide, steps, walk(in_steps(risks[order], count))))
-        evidence = -np.array([found.risk for _, _, found in self._walks])
-        self.risk = -float(np.logaddexp.reduce(evidence))
-        self._chances = np.exp(evidence + self.risk)
-        most = sum(
-            c * found.weights.max(axis=(0, 1))
-            for c, (_, _, found) in zip(self._chances, self._walks, strict=True)
-        )
+        self._centre = np.median(cloud.x, axis=1)
+        routes = self._routes_for(self._risks(ladder, *ladder.candidates(cloud.x), settings))
+        self.risk = -float(np.logaddexp.reduce([-route.risk for route in routes]))
+        self._routes = [(np.exp(self.risk - route.risk), route) for route in routes]
+        most = sum(chance * route.weights.max(axis=(0, 1)) for chance, route in self._routes)
         used = np.flatnonzero(most > _NEGLIGIBLE)
-        self._rungs = slice(max(used[0] - 1, 0), used[-1] + 1)
+        self._rungs = slice(max(used[0] - 1, 0), used[-1] + 2)
         widths = widths[self._rungs] * settings.smooth
         if rows is not None:
-            widths *= narrowing(
-                noise.cells.rows / rows.size, len(pilot), 2 if degree is None else degree
-            )
-            scale = np.average(noise.precision / noise.cells.weight) / noise.precision.mean()
-            weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-            cloud = replace(rows, x=warp(rows.x), weights=weights * scale)
+            share = noise.cells.rows / rows.size
+            widths *= narrowing(share, len(pilot), 2 if degree is None else degree)
+            # A row weighs what it would in the sample.
+            unit = cloud.total_weight / noise.cells.cloud.total_weight
+            cloud = replace(rows, x=warp(rows.x), weights=unit * rows.point_weights)
         self.ladder = Ladder(cloud, widths, degree)
+
+    def _guides(self, at: Columns) -> list[Floats]:
+        """What the widths may follow: each predictor but a cyclic one, and the way outwards."""
+        first = int(self._warped.domain.wraps)
+        offsets = (np.column_stack(at) - self._centre) / self._pilot
+        return [*at[first:], np.linalg.norm(offsets[:, first:], axis=1)]
+
+    def _routes_for(self, risks: Floats) -> list[_Route]:
+        routes, count = [], min(_STEPS, len(risks))
+        for guide, position in enumerate(self._guides(self._warped.x)):
+            order = np.argsort(position, kind="stable")
+            steps = step_centres(position[order], count)
+            routes.append(_Route(guide, steps, *walk(in_steps(risks[order], count))))
+        return routes
 
     def _inside(self, at: Columns) -> Columns:
         """Warped points, drawn in to within a little of the data's box: the blend levels off."""
         cloud = self.ladder.cloud
-        margins = _ranges(cloud) / 8
         inside = []
-        for axis, (u, limits) in enumerate(zip(self.warp(at), cloud.limits.T, strict=True)):
-            near = u if axis == 0 and cloud.domain.wraps else u.clip(*limits)
-            inside.append(near + margins[axis] * np.tanh((u - near) / margins[axis]))
+        for u, limits, span in zip(self.warp(at), cloud.limits.T, _ranges(cloud), strict=True):
+            near = u if cloud.domain.wraps and not inside else u.clip(*limits)
+            inside.append(near + span / 8 * np.tanh((u - near) / (span / 8)))
         return tuple(inside)
-
-    def _weights(self, at: Columns) -> Floats:
-        weights = sum(
-            chance * between_steps(found.weights[..., self._rungs] + 1e-12, steps, guide(at))
-            for chance, (guide, steps, found) in zip(self._chances, self._walks, strict=True)
-        )
-        return np.asarray(weights)
 
     def _candidates(self, at: Columns) -> tuple[Columns, Floats, Floats, Floats]:
         inside = self._inside(at)
-        values, influences = self.ladder.candidates(inside)
+        guides, (values, influences) = self._guides(inside), self.ladder.candidates(inside)
+        weights = np.zeros_like(values)
+        for chance, (guide, steps, found, _) in self._routes:
+            weights += chance * between_steps(found[..., self._rungs] + 1e-12, steps, guides[guide])
         # Far from the rows a narrow fit is mere extrapolation, and its variance tells against it.
         leverage = np.abs(influences) * np.median(self.cells.merged.weight / self.cells.rows)
-        weights = self._weights(inside) / (1 + np.minimum(leverage, 1e30) ** 2)
+        weights /= 1 + np.minimum(leverage, 1e30) ** 2
         return inside, weights / weights.sum(axis=(1, 2), keepdims=True), values, influences
 
     def mean(self, at: Columns) -> Floats:
@@ -139,10 +142,7 @@ class Surface(Blend):
 
     def local(self, at: Columns) -> Local:
         _, weights, values, influences = self._candidates(at)
-        width = np.exp(weights.sum(axis=1) @ np.log(self.ladder.widths[:, 0]))
-        return Local(
-            (weights * values).sum(axis=(1, 2)), width, (weights * influences).sum(axis=(1, 2))
-        )
+        return Local(blended(weights, values), self._width(weights), blended(weights, influences))
 
     def standard_error(self, at: Columns) -> Floats:
         return np.sqrt(self._variance(*self._candidates(at)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.walk import in_steps, walk
+from nwplot.stats.walk import in_steps, step_centres, walk
 
 _MOST_STEPS = 40
 _FREEDOM_A_STEP = 3
@@ -34,7 +34,7 @@ def local_level(x: Floats, squares: Floats, freedom: Floats) -> Level:
     apart = np.subtract.outer(range(steps), range(steps))
     kernels = np.exp(-0.5 * np.minimum(apart / _WIDTHS[:, None, None], 30) ** 2)
     others = kernels * (apart != 0)
-    position = in_steps(x, steps) / in_steps(np.ones(len(x)), steps)
+    position = step_centres(x, steps)
     position = (position - position[0]) / (np.ptp(position) or 1) + np.linspace(0, 1, steps)
     shapes = np.array([np.ones(steps), _trend(position, sums, counts)])[:, None]
     flattened = sums / shapes

@@ -23,7 +23,7 @@ _HARDLY_SHARED = 1.1
 # Priors.
 _INDEPENDENT = 0.95  # that no noise is shared
 _FEATURES = 0.1  # the share of a scale's blocks that hold sharp features, if any do
-_SIGNAL = 0.85 # that a scale holds signal, if a finer one does
+_SIGNAL = 0.85  # that a scale holds signal, if a finer one does
 
 _FREQUENCY_EDGES = np.r_[0, np.pi * 2.0 ** np.linspace(-14, 0, 113)]
 _FREQUENCIES = (_FREQUENCY_EDGES[1:] + _FREQUENCY_EDGES[:-1]) / 2
@@ -126,7 +126,9 @@ def _evidence(energies: _Energies, blocks: Indices, expected: Floats) -> Floats:
     sparse = np.add.reduceat(np.log((1 - _FEATURES) * density + _FEATURES * raised), starts)
     dense = np.log(step) + np.logaddexp.accumulate(sparse[:, ::-1], axis=1)[:, ::-1]
     noise, signal = (
-        np.array([np.interp(at, _LOG_VARIANCES, row) for at, row in zip(expected, table, strict=True)])
+        np.array(
+            [np.interp(at, _LOG_VARIANCES, row) for at, row in zip(expected, table, strict=True)]
+        )
         for table in (np.add.reduceat(chi_square, starts), np.logaddexp(sparse, dense) - np.log(2))
     )
     # The scales below the finest with signal are noise, and those above it are either.
