@@ -5,7 +5,7 @@ import logging
 
 import numpy as np
 import pytest
-from oracle import corrected_aic, left_out_log_likelihood, left_out_residuals
+from oracle import Literal, corrected_aic, left_out_log_likelihood, left_out_residuals
 from scipy.special import ndtr
 from support import REFERENCE, SAMPLE_DATA, columns
 
@@ -159,6 +159,25 @@ def test_density_cv_and_sigma_t_maximise_the_literal_likelihood():
     for a, b in [(0.97, 1), (1.03, 1), (1, 0.97), (1, 1.03)]:
         assert best > left_out_log_likelihood(x, t, joint.sigma * a, joint.sigma_t * b)
     assert nwplot.fit(x, t, joint.sigma).sigma_t == pytest.approx(joint.sigma_t, rel=0.01)
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_the_likelihood_moves_tied_values_along_the_polynomial(degree):
+    x, t = wave(60)
+    t = t.round(1)
+    fit = nwplot.fit(x, t, "density-cv", degree=degree)
+
+    def loss(sigma, sigma_t):
+        rests = (np.arange(60) != n for n in range(60))
+        models = (Literal(x[rest], t[rest], x[~rest], sigma, sigma_t, degree) for rest in rests)
+        return -np.mean(
+            [np.log(model.density([own])) for model, own in zip(models, t, strict=True)]
+        )
+
+    ((sigmas, values),) = fit.criterion().curves
+    assert np.interp(fit.sigma, sigmas, values) == pytest.approx(
+        loss(fit.sigma, fit.sigma_t), abs=1e-3
+    )
 
 
 def test_sigma_t_survives_ties_and_a_wild_value():

@@ -44,33 +44,30 @@ class Likelihood:
             polynomial = fit.polynomial
         shortest = bounds[0] / 16
         count = int(np.log(16 * bounds[1] / shortest) / step) + 2
-        self._distances = shortest * np.exp(step * np.arange(count))
+        self._distances = np.r_[0, shortest * np.exp(step * np.arange(1, count))]
         self._weights = cloud.point_weights[scored] / cloud.point_weights[scored].mean()
-        self._tied = np.zeros(len(scored))
-        self._histogram = np.zeros((len(scored), count))
+        # Neighbours with another t, and then those with the same, which only a polynomial moves.
+        self._histograms = np.zeros((2, len(scored), count))
+        self._tied_bins = count if smoother.degree else 1
         parts = regions(cloud, smoother.sigma, at, left_out, share=1e-3)
         for near in chain.from_iterable(map(shared_neighbours, parts)):
-            rows, k = near.region.targets, near.k
+            rows = near.region.targets
             theirs, own = near.region.cloud.t[near.index], cloud.t[scored[rows], None]
-            distance, tied = theirs - own, ~differ(theirs, own)
-            self._tied[rows] = np.vecdot(k, tied)
-            k[tied] = 0
+            distance = theirs - own
             if polynomial is not None:
                 distance -= near.rise(polynomial[rows])
-            place = (
-                np.log(np.clip(np.abs(distance) / shortest, 1, 16 * bounds[1] / shortest)) / step
-            )
+            place = np.log(np.clip(np.abs(distance), shortest, 16 * bounds[1]) / shortest) / step
             below = place.astype(np.intp)
-            upper = k * (place - below)
-            below += rows[:, None] * count
-            np.add.at(self._histogram.reshape(-1), below.ravel(), (k - upper).ravel())
-            np.add.at(self._histogram.reshape(-1)[1:], below.ravel(), upper.ravel())
+            upper = near.k * (place - below)
+            below += (rows[:, None] + len(scored) * ~differ(theirs, own)) * count
+            np.add.at(self._histograms.reshape(-1), below.ravel(), (near.k - upper).ravel())
+            np.add.at(self._histograms.reshape(-1)[1:], below.ravel(), upper.ravel())
 
     def _parts(self, sigma_t: float) -> tuple[Floats, Floats]:
         """Each row's density from neighbours with another t, and from those with the same."""
-        reach = self._distances.searchsorted(35 * sigma_t)
-        bells = gaussian(np.r_[0, self._distances[:reach]] / sigma_t) / sigma_t
-        return self._histogram[:, :reach] @ bells[1:], self._tied * bells[0]
+        bells = gaussian(self._distances[self._distances < 35 * sigma_t] / sigma_t) / sigma_t
+        others, tied = self._histograms[..., : len(bells)]
+        return others @ bells, tied[:, : self._tied_bins] @ bells[: self._tied_bins]
 
     def deviance(self, sigma_t: float, *, ties: bool = True, floor: float = 1e-300) -> float:
         """−2 Σ log p(tₙ|xₙ). No row's density counts as less than about `floor`."""
