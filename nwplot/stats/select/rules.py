@@ -124,7 +124,7 @@ class Rule(NamedTuple):
 
 
 RULES = {
-    "auto": Rule("cross-validation", _auto),
+    "auto": Rule("least estimated error", _auto),
     "cv": Rule("leave-one-out least squares", partial(_diagonal, cross_validation)),
     "aicc": Rule(
         "corrected AIC",
