@@ -11,7 +11,7 @@ from typing import NamedTuple
 from nwplot.io.dialect import is_separator
 from nwplot.io.records import BLANKS, REMARK, Record, delimited, lines_of, loose_records
 from nwplot.io.source import Block
-from nwplot.io.survey import Pattern, Row, Survey, is_summary, usual_width
+from nwplot.io.survey import LIKELY_TOTAL, STATISTIC, Pattern, Row, Survey, is_summary, usual_width
 from nwplot.io.table import name_key
 
 _SEP_LINE = re.compile(rb'"?sep=(.)"?[,;\t]* *(?=\n)', re.IGNORECASE)
@@ -44,18 +44,18 @@ def find_layout(head: Block, survey: Survey, sep: str | None) -> Layout:
 
 def find_footer(tail: list[Record], layout: Layout) -> list[Record]:
     """The records after the last row of data."""
-    pattern, rows = layout.pattern, [row for _, row in layout.rows + tail]
+    pattern, rows = layout.pattern, list(dict(layout.rows + tail).values())
     end = len(tail)
     for _, row in reversed(tail):
-        if pattern.is_full(row) and not is_summary(row, rows, "possible"):
+        if pattern.is_full(row) and not is_summary(row, rows, LIKELY_TOTAL, STATISTIC):
             break
         end -= 1
     # Max alone may be a person, but not beside Min, or below an empty line.
-    has_several = sum(is_summary(row, rows, "possible") for _, row in tail[end:]) > 1
+    has_several = sum(is_summary(row, rows, STATISTIC) for _, row in tail[end:]) > 1
     for number, (line, row) in enumerate(tail[end:] if pattern.kinds else [], end):
         is_apart = number > 0 and line > tail[number - 1].line + 1
-        is_total = is_summary(row, rows, "possible" if has_several or is_apart else "sure")
-        if is_total or not pattern.is_data(row, is_apart):
+        also = (LIKELY_TOTAL, STATISTIC) if is_apart else (STATISTIC,) if has_several else ()
+        if is_summary(row, rows, *also) or not pattern.is_data(row, is_apart):
             return tail[number:]
     return []
 

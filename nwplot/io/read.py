@@ -16,7 +16,7 @@ from nwplot.io.doubts import is_sum_of_others, settle_marks, without_codes
 from nwplot.io.pick import choose_columns, find_column, listing, named, usable
 from nwplot.io.rows import TextTable
 from nwplot.io.source import open_source
-from nwplot.io.survey import Survey, is_summary
+from nwplot.io.survey import LIKELY_TOTAL, Survey, is_summary
 from nwplot.io.table import Table, name_key
 from nwplot.limits import POINTS, PREDICTORS, Limit
 from nwplot.parse.cells import CellError, quoted
@@ -169,13 +169,11 @@ class _Reading:
 
     def without_totals(self, columns: list[Column]) -> list[Column]:
         """A first or last row that adds up the others is a total, whatever its label."""
-        table = self._table
+        kinds, outer = self._table.kinds, list(self._table.outer_rows)
         numbers = [c.values for c in columns if c.labels is None and c.scale == Scale()]
-        for row, cells in (
-            ((0, table.first_rows[0]), (-1, table.last_row)) if table.last_row else ()
-        ):
-            words = (cell for index, cell in enumerate(cells) if index not in table.kinds and cell)
-            labels = [w for w in words if all(w not in r or r == cells for r in table.first_rows)]
+        for row in (0, -1) if len(outer) > 2 else ():
+            words = (cell for index, cell in enumerate(outer[row]) if index not in kinds and cell)
+            labels = [word for word in words if sum(word in other for other in outer) == 1]
             # Published totals are rounded apart from their parts.
             sums = [is_sum_of_others(values, row, 2e-3 if labels else 1e-9) for values in numbers]
             is_total, place = len(sums) > 1 and all(sums), self.place(row % len(columns[0].values))
@@ -184,10 +182,8 @@ class _Reading:
                 kept = slice(1, None) if row == 0 else slice(-1)
                 self._lines[row] = self._lines[row][kept]
                 return [replace(column, values=column.values[kept]) for column in columns]
-            may_be = (
-                is_total or (labels and any(sums)) or is_summary(cells, table.first_rows, "likely")
-            )
-            if may_be and not self._dialect.lines:
+            is_likely = (labels and any(sums)) or is_summary(outer[row], outer, LIKELY_TOTAL)
+            if (is_total or is_likely) and not self._dialect.lines:
                 raise NwplotError(
                     f"{place}: this row may be a total of the others; remove it, or name "
                     f"the lines to read, with it or without, after {spelled('lines')}"

@@ -96,7 +96,8 @@ class TextTable(Table):
     def _without_footer(self, block: Block) -> Block:
         tail = records.loose_records(block, self.sep)
         footer = find_footer(tail, self._layout)
-        self.last_row = tail[-len(footer) - 1].fields if len(tail) > len(footer) else []
+        outer = sorted(dict(self._layout.rows + tail).items())
+        self.outer_rows = [row for line, row in outer if not footer or line < footer[0].line]
         if not footer:
             return block
         self._say_left_out(footer, "below")
@@ -114,7 +115,7 @@ class TextTable(Table):
         """They become empty lines."""
         before, text = self._line_before, block.text
         self._line_before = text[text.rfind(b"\n", 0, -1) + 1 :] or before
-        if b"otal" in text:
+        if b"l" in text and b"otal" in text:  # one byte is far quicker to look for
             text, count = _SUBTOTAL.subn(rb"\1", before + text)
             text, self._skipped["subtotals"] = (
                 text[len(before) :],

@@ -18,7 +18,7 @@ from nwplot.errors import NwplotError, spelled
 from nwplot.limits import INPUT_BYTES, LINE_BYTES
 from nwplot.progress import log, progress
 
-BLOCK_BYTES = 1 << 19  # larger blocks fall out of the cache, smaller ones cost more calls
+BLOCK_BYTES = 1 << 20  # larger blocks fall out of the cache, smaller ones cost more calls
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
 _WORD = re.compile(rb"(?:[\x80-\xff]+[@-~]?|[A-Za-z])+")  # Shift-JIS has second bytes from @ on
 

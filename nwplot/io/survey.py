@@ -16,9 +16,8 @@ Row = list[str]
 
 _SUMMARY = r"totals?|totale|totaal|sum|summe|(ins)?gesamt|mean|average|avg|median|合計|総計|平均"
 _SURE = re.compile(rf"\W*(grand |sub)?({_SUMMARY}|m..imum|std\.? ?dev)\W*(\(.*\))?", re.IGNORECASE)
-_LIKELY = re.compile(rf".*\b({_SUMMARY}|all|overall)\b.*", re.IGNORECASE)
-_POSSIBLE = re.compile(rf"{_LIKELY.pattern}|min|max|sd|std|count|n", re.IGNORECASE)
-_LABELS = {"sure": _SURE, "likely": _LIKELY, "possible": _POSSIBLE}
+LIKELY_TOTAL = re.compile(rf".*\b({_SUMMARY}|all|overall)\b", re.IGNORECASE)
+STATISTIC = re.compile(r"(min|max|sd|std|count|n)\W*$", re.IGNORECASE)  # or a name, or a state
 _NOTE = re.compile(r"[^\W\d][\w ]*:( |$)")
 
 
@@ -85,10 +84,10 @@ class Pattern:
         return values, sum(bool(own) for own, _ in pairs) - values
 
 
-def is_summary(row: Row, others: list[Row], how_sure: str = "sure") -> bool:
-    """Whether a row is labelled as summing up the others. A label that recurs is a category."""
-    labels = [*filter(_SURE.fullmatch, row), *filter(_LABELS[how_sure].fullmatch, row[:1])]
-    return any(all(label not in other or other == row for other in others) for label in labels)
+def is_summary(row: Row, rows: list[Row], *also: re.Pattern[str]) -> bool:
+    """Whether one of `rows` is labelled as summing up the others. A recurring label is a category."""
+    labels = [*filter(_SURE.fullmatch, row), *(row[0] for each in also if each.match(row[0]))]
+    return any(sum(label in other for other in rows) == 1 for label in labels)
 
 
 def usual_width(rows: Sequence[Row]) -> int:

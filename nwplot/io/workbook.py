@@ -25,6 +25,8 @@ from nwplot.progress import log
 
 # The address of a cell that has content.
 _ADDRESS = re.compile(rb"""c(?: [^<>]*?)? r=["']([A-Z]+)(\d{1,9})["'][^<>/]*>""")
+_NO_ADDRESS = re.compile(rb"<(?:\w+:)?c(?: (?!r=)[^<> ]+)*>")
+_ROW = re.compile(rb"""row r=["'](\d{1,18})""")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError)
 
 
@@ -84,7 +86,11 @@ def _check_size(stream: IO[bytes], name: str) -> None:
                         letters, numbers = zip(*addresses, strict=True)
                         rows = max(rows, *map(int, set(numbers)))
                         columns = max(columns, *map(_column_number, set(letters)))
-                        SHEET_CELLS.check(rows * columns, f"a sheet of {name}")
+                    if _NO_ADDRESS.search(chunk):  # such a cell follows the one before it
+                        counts = [len(_NO_ADDRESS.findall(row)) for row in chunk.split(b"row>")]
+                        rows = max([rows + len(counts), *map(int, _ROW.findall(chunk))])
+                        columns = max(columns, *counts)
+                    SHEET_CELLS.check(rows * columns, f"a sheet of {name}")
 
 
 def _column_number(letters: bytes) -> int:

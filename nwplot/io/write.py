@@ -86,9 +86,10 @@ def _cells(column: Column, spell: Callable[[Any], str], missing: str) -> Array:
     if values.dtype.kind != "f":
         return cells
     is_finite = np.isfinite(values)
-    if (is_whole := is_finite & (values == np.rint(values))).any():  # 1.0 stays a float
-        whole = from_texts([*map(repr, values[is_whole].tolist())])
-        cells = pc.replace_with_mask(cells, from_numpy(is_whole), whole)
+    # Arrow would write 1.0 as 1, and twelve digits with an exponent.
+    if (by_python := is_finite & ((values == np.rint(values)) | (np.abs(values) > 1e10))).any():
+        texts = from_texts([*map(repr, values[by_python].tolist())])
+        cells = pc.replace_with_mask(cells, from_numpy(by_python), texts)
     return (
         cells if is_finite.all() else pc.if_else(from_numpy(is_finite), cells, text_scalar(missing))
     )

@@ -152,9 +152,10 @@ def test_the_first_sheet_with_a_table_is_the_default(read):
 
 
 def test_oversized_workbooks_are_refused_unread(read, monkeypatch):
-    far = edited(as_workbook(data=TABLE), rb'r="B5"', b'r="XFD1048576"')
-    with pytest.raises(NwplotError, match="20 million cells"):
-        read(far)
+    without_addresses = b'<row r="1048576">' + b"<c><v>1</v></c>" * 30 + b"</row></sheetData>"
+    for far in [(rb'r="B5"', b'r="XFD1048576"'), (rb"</sheetData>", without_addresses)]:
+        with pytest.raises(NwplotError, match="20 million cells"):
+            read(edited(as_workbook(data=TABLE), *far))
     monkeypatch.setattr(workbook_reader, "WORKBOOK_BYTES", Limit(1 << 20, "1 MiB"))
     with pytest.raises(NwplotError, match="limit of 1 MiB"):
         read(edited(as_workbook(data=TABLE), rb"<sheetData>", b"<sheetData>" + b" " * 2**20))

@@ -282,3 +282,9 @@ def test_lines_keep_a_row_that_only_looks_like_a_total(read):
 @pytest.mark.parametrize("label", ["Max", "SD", "Allen"])
 def test_a_name_is_no_total(read, label):
     assert len(read("name,a,b\n" + rows("s{n},{d}.5,{t}") + f"{label},15.5,5\n")) == 5
+
+
+@pytest.mark.parametrize("label", ["Total", "All ages"])
+def test_a_category_at_either_end_of_a_long_table_is_kept(read, label):
+    these, others = f"{label},1,2\n" * 2, "women,3,4\n" * 3000
+    assert len(read("g,x,t\n" + these + others)) == len(read("g,x,t\n" + others + these)) == 3002

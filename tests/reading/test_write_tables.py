@@ -127,3 +127,13 @@ def test_pipes_and_standard_output_are_written_in_place(tmp_path):
     with log.open("ab") as stream:
         subprocess.run([sys.executable, "-c", script], stdout=stream, check=True)
     assert log.read_bytes() == b"old new"
+
+
+def test_numbers_and_dates_are_spelled_plainly():
+    values = np.array([1.0, -0.25, 123456789012.5, np.inf])
+    days = np.datetime_as_string(np.arange(4).astype("M8[D]"))
+    write_table(stream := io.BytesIO(), [[("d", days), ("v", values)]], "csv")
+    assert stream.getvalue() == (
+        b"d,v\n1970-01-01,1.0\n1970-01-02,-0.25\n1970-01-03,123456789012.5\n1970-01-04,\n"
+    )
+    assert written([[("d", days)]], "json")[3] == {"d": "1970-01-04"}
