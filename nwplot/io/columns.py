@@ -116,10 +116,8 @@ class Numbers:
         for row, unit in sorted(firsts + ([(int(is_bare.argmax()), "")] if is_bare.any() else [])):
             before, self.units = max(self.units, default=""), self.units | {unit}
             if len(self.units - {""}) > 1 or {"", "%"} <= self.units:
-                here, above = unit or "no sign", before or "no sign"
-                raise CellError(
-                    first + row, f"this value has {here}, those above {above}; use one unit"
-                )
+                cause = f"this value has {unit or 'no sign'}, those above {before or 'no sign'}"
+                raise CellError(first + row, f"{cause}; use one unit")
 
 
 class Times:
@@ -135,9 +133,7 @@ class Times:
     def column(self, name: str) -> Column:
         days, zone, is_mixed = self._reader.finish()
         if is_mixed:
-            log.info(
-                "the times in %s carry several offsets, so they are converted to UTC", quoted(name)
-            )
+            log.info("the times in %s have several offsets, and are converted to UTC", quoted(name))
         return Column(name, days, TimeScale(zone, self._date_format))
 
 
@@ -145,7 +141,8 @@ class Labels:
     """They stay as typed. Those of a response are its two outcomes."""
 
     def __init__(self, missing: frozenset[str], are_outcomes: bool) -> None:
-        self._missing, self._are_outcomes = missing, are_outcomes
+        self._missing = missing - {"none"}  # which only says to keep codes
+        self._are_outcomes = are_outcomes
         self._first = 0, ""  # the first label's row and text
         self._codes: dict[str, int] = {}
         self._values: list[Floats] = []
@@ -158,12 +155,10 @@ class Labels:
             if label not in self._missing and label not in self._codes:
                 self._codes[label] = len(self._codes)
                 if self._are_outcomes:
-                    self._check(
-                        label, sum(map(len, self._values)) + int((entries == entry).argmax())
-                    )
-        self._values.append(
-            np.array([self._codes.get(each, np.nan) for each in labels], float)[entries]
-        )
+                    row = sum(map(len, self._values)) + int((entries == entry).argmax())
+                    self._check(label, row)
+        codes = np.array([self._codes.get(label, np.nan) for label in labels], float)
+        self._values.append(codes[entries])
 
     def column(self, name: str) -> Column:
         return Column(name, np.concatenate(self._values), labels=tuple(self._codes))
@@ -207,7 +202,7 @@ class ColumnReader:
     def _kind_of(self, cells: Cells) -> Numbers | Times | Labels | None:
         date_format, may_be_time = self._dialect.date_format, self.role in ("x", "time")
         if cells.raw.type != pa.string():
-            return Numbers(".")
+            return Numbers(None)
         first = next((cell.as_py() for cell in cells.tidy.drop_null()[:1]), None)
         if first is None:
             return None

@@ -44,7 +44,7 @@ def settle_marks(columns: Sequence[Numbers], table: Table) -> None:
         shown = shown or {"."}
     for column, cell in doubts:
         own = "," if "," in cell else "."
-        if shown in ({own}, {usual}):
+        if shown == {own} or (shown == {usual} and not table.is_sheet):
             column.mark = next(iter(shown))
         elif own == usual and not (shown or is_unusual):
             column.mark = usual if hinted or not column.suggests_thousands() else None

@@ -74,6 +74,8 @@ def _cells(column: Array) -> Array:
     if pa.types.is_timestamp(column.type) or pa.types.is_duration(column.type):
         a_day = np.timedelta64(1, "D") / np.timedelta64(1, column.type.unit)
         return from_numpy(to_numpy(pc.cast(column, pa.int64())) / a_day)
+    if pa.types.is_decimal(column.type):  # the direct cast is not correctly rounded
+        return pc.cast(pc.cast(column, pa.string()), pa.float64())
     return column if _is_number(column.type) else pc.cast(column, pa.string())
 
 

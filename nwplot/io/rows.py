@@ -1,7 +1,7 @@
 """A table in text, split into cells a block of lines at a time."""
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
@@ -27,24 +27,27 @@ HEAD_BYTES = 1 << 20
 TAIL_BYTES = 1 << 14  # the footer is sought among these
 _EUROSTAT = re.compile(rb"[\w,]+\\(TIME_PERIOD|time|geo)\t")
 # A row labelled Subtotal or, as spreadsheets write it, North Total below a row labelled North.
-_SUBTOTAL = re.compile(rb'(?m)^("?([^\n,;\t|"]*+).*\n)"?(?:\2 Total|[Ss]ub-?total)"?[,;\t|].*')
+_SUBTOTAL = re.compile(
+    rb'(?m)^("?([^\n,;\t|"]*+).*\n)"?(?:\2 Total|[Ss]ub-?total)"?(?=[,;\t|]).*[,;\t|][-"$ ]*\d.*'
+)
 
 
 class TextTable(Table):
     def __init__(self, name: str, blocks: Iterator[Block], survey: Survey, sep: str | None) -> None:
         if survey.dialect.lines:
             blocks = confined(blocks, survey.dialect.lines)
-        self._survey, self._blocks = survey, blocks
+        self._survey, self._blocks = survey, _without_subtotals(blocks)
         self._first = self._first_block()
         if _EUROSTAT.match(self._first.text):
             log.info("the flags after the values of %s, such as p, are left out", name)
-            self._first, self._blocks = _without_flags(self._first), map(_without_flags, blocks)
+            self._first = _without_flags(self._first)
+            self._blocks = map(_without_flags, self._blocks)
         self._layout = layout = find_layout(_head(self._first), survey, sep)
         rows, pattern = [row for _, row in layout.rows], layout.pattern
         super().__init__(name, layout.headers, pattern.width, rows, pattern.kinds, layout.sep)
         self.first_line = layout.rows[0].line if layout.rows else 1
         self._delimiter = records.delimiter_of(self.sep)
-        self._skipped, self._line_before = Counter[str](), b"\n"
+        self._comments = 0
 
     def check(self) -> None:
         """Refuse a file without a table, and say what stands above one."""
@@ -68,7 +71,7 @@ class TextTable(Table):
         first = Block(self._first.line + skipped, self._first.text.split(b"\n", skipped)[-1])
         rest = Block(0, b"")  # an unfinished record
         for block, is_tail in _with_tail(chain([first], self._blocks)):
-            block = self._without_subtotals(records.delimited(block, self.sep))
+            block = records.delimited(block, self.sep)
             block = Block(rest.line, rest.text + block.text) if rest.text else block
             block = self._without_footer(block) if is_tail else block
             self._refuse_second_header(block, indices)
@@ -79,8 +82,8 @@ class TextTable(Table):
                 yield batch
         if rest.text:
             raise LineError(rest.line, UNCLOSED_QUOTE)
-        for what, count in (+self._skipped).items():
-            log.warning("skipped the %s among the data: %d", what, count)
+        if self._comments:
+            log.warning("skipped the comment lines (#) among the data: %d", self._comments)
 
     def _first_block(self) -> Block:
         """From the first line that is not empty."""
@@ -110,18 +113,6 @@ class TextTable(Table):
             lines = f"line {first}" if count == 1 else f"{count} of lines {first} to {last}"
             text = quoted(" ".join(filter(None, row)))
             log.warning("left out %s of %s, %s the data: %s", lines, self.name, where, text)
-
-    def _without_subtotals(self, block: Block) -> Block:
-        """They become empty lines."""
-        before, text = self._line_before, block.text
-        self._line_before = text[text.rfind(b"\n", 0, -1) + 1 :] or before
-        if b"l" in text and b"otal" in text:  # one byte is far quicker to look for
-            text, count = _SUBTOTAL.subn(rb"\1", before + text)
-            text, self._skipped["subtotals"] = (
-                text[len(before) :],
-                self._skipped["subtotals"] + count,
-            )
-        return Block(block.line, text)
 
     def _refuse_second_header(self, block: Block, indices: Collection[int]) -> None:
         """Names that are numbers would pass for a row."""
@@ -198,9 +189,7 @@ class TextTable(Table):
             lines, rest = lines[:cut], Block(error.line, "".join(lines[cut:]).encode())
             if len(rest.text) > LINE_BYTES.most:
                 raise
-        self._skipped["comment lines (#)"] += sum(
-            bool(REMARK.match(n)) for n in lines if n[0] == "#"
-        )
+        self._comments += sum(line[0] == "#" and bool(REMARK.match(line)) for line in lines)
         return Batch(numbers, {index: from_texts(cells[index]) for index in cells}), rest
 
     def _check_width(self, fields: list[str], line: int) -> None:
@@ -214,6 +203,20 @@ class TextTable(Table):
         if self.sep in BLANKS and len(fields) < self.width:
             remedy = "spaces do not show which is empty, so write NA there"
             raise LineError(line, f"too few fields, {count}; {remedy}")
+
+
+def _without_subtotals(blocks: Iterator[Block]) -> Iterator[Block]:
+    """They become empty lines."""
+    before, subtotals = b"", 0
+    for line, text in blocks:
+        kept = text
+        if b"l" in text and b"otal" in text:  # one byte is far quicker to look for
+            kept, count = _SUBTOTAL.subn(rb"\1", before + text)
+            kept, subtotals = kept[len(before) :], subtotals + count
+        before = text[text.rfind(b"\n", 0, -1) + 1 :]
+        yield Block(line, kept)
+    if subtotals:
+        log.warning("skipped the subtotals among the data: %d", subtotals)
 
 
 def _without_flags(block: Block) -> Block:

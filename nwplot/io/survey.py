@@ -85,7 +85,7 @@ class Pattern:
 
 
 def is_summary(row: Row, rows: list[Row], *also: re.Pattern[str]) -> bool:
-    """Whether one of `rows` is labelled as summing up the others. A recurring label is a category."""
+    """Whether one of `rows` is labelled as summing up the rest. A recurring label is a category."""
     labels = [*filter(_SURE.fullmatch, row), *(row[0] for each in also if each.match(row[0]))]
     return any(sum(label in other for other in rows) == 1 for label in labels)
 

@@ -24,6 +24,7 @@ class Table(ABC):
     kinds: dict[int, str]  # "number" or "date", for the columns that start with mostly those
     sep: str = ""
     first_line: int = 1
+    is_sheet: bool = False  # the points of its numbers are ours, and say nothing of its text
     outer_rows: Sequence[list[str]] = ()  # once all are read, those at both ends of a text
     scales: dict[int, Scale] = field(default_factory=dict)  # of times whose cells are days
 

@@ -58,6 +58,7 @@ def open_sheet(source: Source, survey: Survey) -> TextTable:
         listed = ", ".join(quoted(sheet.name) for sheet in sheets[:20])
         raise OptionError("sheet", f"must name a sheet of {source.name}: {listed}")
     table = max(tables, key=lambda table: len(table.first_rows))
+    table.is_sheet = True
     if wanted is None and len(names) > 1:
         log.info("reading %s; choose another with %s", table.name, spelled("sheet"))
     return table

@@ -192,3 +192,14 @@ def test_both_come_through_a_pipe_without_pandas():
     ):
         done = subprocess.run([sys.executable, "-c", script], input=content, capture_output=True)
         assert done.stdout.split() == [b"2.0", b"False"], done.stderr
+
+
+@pytest.mark.parametrize(
+    "content",
+    [as_workbook(s=[["x", "t"], [1.5, "3,301"]]), as_parquet(x=[1.5], t=["3,301"])],
+    ids=["xlsx", "Parquet"],
+)
+def test_typed_numbers_say_nothing_of_the_mark_in_text(read, content):
+    with pytest.raises(NwplotError, match="'3,301' is ambiguous"):
+        read(content)
+    assert read(content, decimal=",").t[0] == 3.301

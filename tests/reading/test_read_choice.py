@@ -128,3 +128,13 @@ def test_the_number_of_points_is_limited(read, save, monkeypatch):
     like = read("x,t\n1,2\n")
     with pytest.raises(NwplotError, match="limit of 2 points"):
         read_points(save("1\n2\n3\n"), like)
+
+
+def test_none_is_a_group_like_any_other(read_groups):
+    groups = read_groups("x,t,g\n1,2,None\n3,4,none\n5,6,..\n", group="g", missing=["none"])
+    assert [sample.group for sample in groups] == ["None", "none"]
+
+
+def test_points_without_an_offset_are_in_the_zone_of_the_data(read, save):
+    like = read("when,t\n2024-01-31T10:00+06:00,2\n")
+    assert read_points(save("when\n1970-01-02 12:00\n"), like).tolist() == [[1.25]]

@@ -191,6 +191,7 @@ PUBLISHED = {
     "numbered columns": ("year,rate\n(1),(2)\n" + rows("{y},{t}"), {}, YEARS),
     "a total labelled last": ("a,b,c\n" + rows("{y},{t},s{n}") + "8,17,Total\n", {}, YEARS),
     "a source with its year": ("year,rate\n" + rows("{y},{t}") + "Source: me,2024\n", {}, YEARS),
+    "Subtotal as a name": ("Bills\nSubtotal,tip\n" + rows("{d}.5,{t}"), {"x": ["Subtotal"]}, OTHER),
     "dates as names": ("Area,2024-01,2024-02\n" + rows("s{n},{d}.5,{t}"), {}, OTHER),
     "falling years as names": ("Area,2020,2010\n" + rows("s{n},{d}.5,{t}"), {}, OTHER),
     "a second table, by its lines": (
