@@ -245,7 +245,8 @@ class Residuals:
             squares = groups.squares(*self.values)
         else:
             # Cells would blur unequal weights, and add their own width to quiet data's errors.
-            rows = Merged.of_rows(smoother.cloud)
+            # Rows in order are several times faster to find and to fetch.
+            rows = Merged.of_rows(replace(smoother.cloud.sorted(), origin_rows=None))
             squares = rows.squares(*rows.left_out(smoother.sigma, smoother.degree))
         r2 = 1 - squares / groups.total_squares if groups.total_squares else math.nan
         return Diagnostics(squares / groups.cloud.total_weight, r2, freedom)
