@@ -16,32 +16,30 @@ from nwplot.scales import DurationScale, Scale, TimeScale
 
 def as_column(values: Any, name: str, date_format: str | None = None) -> Column:
     """A copy of numbers, dates or durations."""
-    zone = _zone_of(values)
     array = as_array(values, name)
+    if array.dtype.kind == "M":
+        return Column(name, to_days(array), TimeScale(_zone_of(values)))
+    if array.dtype.kind == "m":
+        return Column(name, array / np.timedelta64(1, "D"), DurationScale())
+    if array.dtype.kind not in "OUT":
+        return as_numbers(array, name)
     try:
-        if array.dtype.kind in "OUT":
-            return _from_objects(array.tolist(), name, date_format)
-        if array.dtype.kind == "M":
-            return Column(name, to_days(array), TimeScale(zone))
-        if array.dtype.kind == "m":
-            return Column(name, array / np.timedelta64(1, "D"), DurationScale())
-        if array.dtype.kind not in "biuf":
-            raise TypeError(f"found {array.dtype}")
+        return _from_objects(array.tolist(), name, date_format)
     except (TypeError, ValueError, OverflowError) as error:
         raise NwplotError(f"{name} must hold numbers or dates: {error}") from None
-    return Column(name, array.astype(float))
 
 
 def as_numbers(values: Any, name: str) -> Column:
     array = as_array(values, name)
+    if array.dtype.kind in "biuf":
+        return Column(name, array.astype(float))
     try:
-        if array.dtype.kind in "OUT":
-            return Column(name, _floats(array.tolist()))
-        if array.dtype.kind not in "biuf":
+        if array.dtype.kind not in "OUT":
             raise TypeError(f"found {array.dtype}")
+        floats = [np.nan if is_missing(item) else float(item) for item in array.tolist()]
     except (TypeError, ValueError, OverflowError) as error:
         raise NwplotError(f"{name} must hold numbers: {error}") from None
-    return Column(name, array.astype(float))
+    return Column(name, np.array(floats))
 
 
 def as_response(values: Any, name: str) -> Column:
@@ -142,10 +140,6 @@ def _is_number(value: Any) -> bool:
     except (TypeError, ValueError):
         return False
     return not isinstance(value, bool | np.bool_)
-
-
-def _floats(items: list[Any]) -> Floats:
-    return np.array([np.nan if is_missing(item) else float(item) for item in items])
 
 
 def _from_objects(items: list[Any], name: str, date_format: str | None) -> Column:

@@ -49,10 +49,9 @@ class Adaptive:
 
     @cached_property
     def distribution(self) -> AdaptiveDistribution:
-        if self._sigma_t == "same":
-            given = float(self.sigma[0])
-        else:  # a kernel of changing width cannot be round on the page
-            given = None if isinstance(self._sigma_t, str) else self._sigma_t
+        # A kernel of changing width cannot be round on the page, so "page" is "auto" here.
+        sigma_t = float(self.sigma[0]) if self._sigma_t == "same" else self._sigma_t
+        given = None if isinstance(sigma_t, str) else sigma_t
         return AdaptiveDistribution(self._curve, self._bounds(), self._fit_curve, given)
 
     def sd(self, at: Columns) -> Floats:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class ModelOptions:
     smooth: float = 1
 
     def __post_init__(self) -> None:
-        if np.ndim(self.degree) or self.degree not in (None, 0, 1, 2):
+        if not isinstance(self.degree, Real | None) or self.degree not in (None, 0, 1, 2):
             raise OptionError("degree", f"must be 0, 1 or 2, not {self.degree!r}")
         if not 1e-3 <= _positive(self.smooth, "smooth") <= 1e3:
             raise OptionError("smooth", f"must lie between 0.001 and 1000, not {self.smooth}")
