@@ -54,7 +54,16 @@ def test_jumps_are_in_the_units_of_the_data(sigma, options, sizes):
     assert [jump.at for jump in fit.jumps()] == sorted(np.array(options["breaks"], float, ndmin=1))
     for jump, size in zip(fit.jumps(0.999), sizes, strict=True):
         assert size - 0.8 < jump.lower < size < jump.upper < size + 0.8
+    jump = fit.jumps()[0]
+    assert (jump.upper - jump.lower) / 2 / jump.se == pytest.approx(2.1, abs=0.15)
     assert fit.mean([3.999, 4]) == pytest.approx([5, 7], abs=0.2)
+
+
+def test_groups_of_one_curve_are_smoothed_alike():
+    t, group = np.sin(X) + 3 * NOISE, np.arange(600) % 6
+    together = [fit.sigma for fit in nwplot.fit(X, t, group=group).values()]
+    apart = [nwplot.fit(X[group == each], t[group == each]).sigma for each in range(6)]
+    assert np.log(together).std() < np.log(apart).std()
 
 
 def test_groups_that_share_no_range_have_no_difference():

@@ -81,6 +81,8 @@ def test_a_logarithm_is_suggested_only_where_it_suits(caplog):
     caplog.set_level(logging.INFO, "nwplot")
     nwplot.fit(np.linspace(0.01, 100, 80), np.log(T) + 9, 1)
     nwplot.fit(X, T, 1, logx=True, logt=True)
+    mildly_skewed = np.r_[np.linspace(1, 8, 40), np.linspace(8, 30, 40)]
+    nwplot.fit(mildly_skewed, np.log(T), 1)
     assert not caplog.text
     nwplot.fit(X, np.log(T), 1)
     assert "logx=True" in caplog.text
@@ -97,6 +99,17 @@ def test_a_cycle_repeats_the_rows(degree, start):
     exact = [Literal(xs, t[rows], a, 40, 0, degree) for a, (rows, xs) in zip(at, seen, strict=True)]
     assert fit.mean(at) == pytest.approx([each.mean for each in exact], abs=1e-6)
     assert fit.slope(at) == pytest.approx([each.slope[0] for each in exact], abs=1e-6)
+
+
+def test_longitudes_keep_their_range():
+    assert nwplot.fit([-170, 20], [1, 2], 9, period=360).x_limits.tolist() == [[-180, 180]]
+    assert nwplot.fit([-170, 200], [1, 2], 9, period=360).x_limits.tolist() == [[0, 360]]
+
+
+def test_the_slope_over_a_leap_year_is_per_day():
+    days = np.arange("2020-01-01", "2021-01-01", dtype="datetime64[D]")
+    fit = nwplot.fit(days, np.arange(366), "3d", period="year")
+    assert fit.slope("2020-07-01") == pytest.approx([1], rel=1e-5)
 
 
 def test_days_fold_by_the_local_clock_through_summer_time():

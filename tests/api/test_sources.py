@@ -125,6 +125,15 @@ def test_no_band_passes_the_bounds(sigma, logt):
     assert 4.25 < np.nanmax(ends) <= 4.5 + 1e-12
 
 
+def test_the_adaptive_mean_stops_at_a_bound():
+    x = np.linspace(0, 5, 200)
+    fit = nwplot.fit(x, np.maximum(x - 3 + np.resize(T, 200) / 5, 0), degree=2, smooth=4)
+    held = fit.mean(x) == 0
+    assert held.any()
+    assert fit.mean(x).min() == 0
+    assert not fit.slope(x[held]).any()
+
+
 @pytest.mark.parametrize("logt", [False, True])
 def test_whole_numbers_get_whole_prediction_limits(logt):
     fit = nwplot.fit(X, 3 * N + 40, 1, logt=logt)
