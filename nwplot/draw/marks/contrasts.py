@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-import nwplot
 from nwplot.arrays import Floats
 from nwplot.draw import labels, windows
 from nwplot.draw.curves import fixed_grid, with_gaps
@@ -17,6 +16,7 @@ from nwplot.draw.page.figure import set_axes
 from nwplot.draw.page.legend import Key
 from nwplot.draw.style import INK, MUTED, Pen, line_look, swatch
 from nwplot.draw.windows import Frame, Window
+from nwplot.stats.comparison import difference
 from nwplot.stats.fit import Fit
 
 _GUIDE: dict[str, Any] = {"linestyle": (0, (4, 2.5)), "zorder": 3.5}
@@ -24,7 +24,7 @@ _GUIDE: dict[str, Any] = {"linestyle": (0, (4, 2.5)), "zorder": 3.5}
 
 def draw_difference(ax: Axes, pair: Sequence[Fit], frame: Frame, layers: Layers) -> Key:
     """The first mean less the second, against a line at no difference, on `frame`'s x axis."""
-    contrast = nwplot.difference(*pair)
+    contrast = difference(*pair)
     shared = Window(*np.clip(np.ravel(contrast.x_limits), *frame.x))
     at, gaps = with_gaps(fixed_grid(shared), pair[0].breaks)
     heights = [contrast.mean(at)]
