@@ -199,7 +199,16 @@ def test_a_code_far_from_its_column_is_ambiguous(read, others, code):
 
 
 @pytest.mark.parametrize(
-    "values", [[1, 80, 99], [98, 99], [-300, -99, 5], [-90, -99, 40], [999.9, 1020], [1, 2, 1e6]]
+    "values",
+    [
+        [1, 80, 99],
+        [98, 99],
+        [97.5, 98, 99],
+        [-300, -99, 5],
+        [-90, -99, 40],
+        [999.9, 1020],
+        [1, 2, 1e6],
+    ],
 )
 def test_a_code_among_its_like_is_a_value(read, values):
     assert read(table(values)).t.tolist() == values

@@ -289,3 +289,8 @@ def test_a_name_is_no_total(read, label):
 def test_a_category_at_either_end_of_a_long_table_is_kept(read, label):
     these, others = f"{label},1,2\n" * 2, "women,3,4\n" * 3000
     assert len(read("g,x,t\n" + these + others)) == len(read("g,x,t\n" + others + these)) == 3002
+
+
+def test_a_rounded_total_is_left_out_but_a_chance_sum_is_not(read):
+    assert len(read("g,a,b\n" + rows("s{n},{d}.5,{t}") + "World,52.1,17.01\n")) == 4
+    assert len(read("g,a,b\nu,1,2\nv,2,4\nw,3,6\n")) == 3
