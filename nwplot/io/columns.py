@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Literal
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ from nwplot.columns import Column
 from nwplot.errors import spelled
 from nwplot.io.arrow import Array, bytes_of, from_texts, text_scalar, to_numpy
 from nwplot.io.dialect import Dialect
+from nwplot.io.table import name_key
 from nwplot.parse import numbers
 from nwplot.parse.cells import MISSING, CellError, Readings, quoted, to_ascii
 from nwplot.parse.date_formats import LONGEST, fits, is_date
@@ -150,7 +152,7 @@ class Labels:
     def add(self, cells: Cells) -> None:
         encoded = pc.dictionary_encode(pc.cast(cells.raw, pa.string()), "encode")
         entries = to_numpy(encoded.indices, np.int32)
-        labels = [(label or "").strip() for label in encoded.dictionary.to_pylist()]
+        labels = [normalize("NFC", each or "").strip() for each in encoded.dictionary.to_pylist()]
         for entry, label in enumerate(labels):
             if label not in self._missing and label not in self._codes:
                 self._codes[label] = len(self._codes)
@@ -161,6 +163,10 @@ class Labels:
         self._values.append(codes[entries])
 
     def column(self, name: str) -> Column:
+        keys = {name_key(label).rstrip("."): label for label in self._codes}
+        for label in [] if self._are_outcomes else sorted({*self._codes} - {*keys.values()})[:1]:
+            twin = keys[name_key(label).rstrip(".")]
+            log.warning("%s and %s look alike, but are two groups", quoted(label), quoted(twin))
         return Column(name, np.concatenate(self._values), labels=tuple(self._codes))
 
     def _check(self, label: str, row: int) -> None:

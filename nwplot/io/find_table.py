@@ -179,9 +179,9 @@ def _rank(names: Row, pattern: Pattern, is_outside_comments: bool) -> tuple[int,
     words = [name for name in names if not _UNIT.fullmatch(name)]
     return (
         len(keys & pattern.survey.sought),
-        bool(words),
+        3 * len(words) > len(keys),
         is_outside_comments,
         len(names) >= pattern.width and not any(names[pattern.width :]),
         len(keys),
-        sum(any(map(str.isalpha, word)) for word in words),
+        sum(any(map(str.isalpha, key)) for key in keys),
     )

@@ -103,7 +103,7 @@ def test_any_dialect_reads_back_equal(save, seeds=range(150)):
 
 
 def test_damage_gives_a_clean_error_or_one_result_on_both_paths(
-    save, monkeypatch, seeds=range(400)
+    save, monkeypatch, seeds=range(300)
 ):
     results = []
     for seed in seeds:

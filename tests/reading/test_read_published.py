@@ -226,6 +226,10 @@ def test_the_main_header_gives_the_names(read, layout, x, t):
     assert (sample.x_names, sample.t_name) == ((x,), t)
 
 
+def test_the_lower_of_two_header_lines_is_the_main_one(read):
+    assert read("When,What\nyear,rate\n" + rows("{y},{t}")).x_names == ("year",)
+
+
 def test_a_column_answers_to_its_name_on_any_header_line(read):
     sample = read("In,Out,Out\nyear,a,b\n,rate,error\n" + rows("{y},{t},1"), x=["In"], t="rate")
     assert (sample.x_names, sample.t_name, sample.t.tolist()) == (("In",), "rate", T)
