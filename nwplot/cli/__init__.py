@@ -27,7 +27,7 @@ Examples:
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def program() -> None:
-    """Kernel regression: a CSV in, a figure or a table out."""
+    """Kernel regression: a table in, a figure or numbers out."""
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

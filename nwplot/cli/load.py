@@ -33,9 +33,8 @@ def per_sigma(
         sigmas = [model["sigma_matrix"]]
     if "data" not in source:
         log.info("using the built-in data; name a file, or - for standard input")
-        source = source | {
-            "data": datasets.noisy_grid() if predictors == 2 else datasets.ten_points()
-        }
+        built_in = datasets.noisy_grid if predictors == 2 else datasets.ten_points
+        source = source | {"data": built_in()}
 
     def widths(sigma: Any) -> Keywords:
         is_round = {"never": False, "if fixed": sigma not in SIGMA_RULES, "always": True}
@@ -48,10 +47,8 @@ def per_sigma(
         first: Fit | Groups = nwplot.fit(**source, **keywords | widths(lead), predictors=predictors)
     except OptionError as error:
         if error.option == "sigma" and isinstance(lead, tuple):
-            hint = (
-                f"Commas join the widths of one fit; spaces give several: {spelled('sigma', *lead)}"
-            )
-            raise NwplotError(f"{error}\n{hint}") from None
+            hint = "Commas join the widths of one fit; spaces give several"
+            raise NwplotError(f"{error}\n{hint}: {spelled('sigma', *lead)}") from None
         raise
     return [first if sigma is lead else first.with_bandwidth(**widths(sigma)) for sigma in sigmas]
 

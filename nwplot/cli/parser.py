@@ -15,6 +15,7 @@ from nwplot.cli.console import reporting
 
 Keywords = dict[str, Any]  # the options that the user gave, and no others
 
+_HEADINGS = {"source": "Data", "where": "Points", "to": "Output"}
 _FLAG = re.compile(r"-(?![\d.]|inf$).+")
 _NUMBERS = re.compile(r"[-+\d.,e]*\d\.?")
 _DATA_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".gz", ".xlsx", ".xls", ".parquet")
@@ -36,6 +37,13 @@ class Command(click.Command):
         if ctx.resilient_parsing:  # shell completion, on a line that is not finished
             return super().parse_args(ctx, args)
         return super().parse_args(ctx, _one_value_per_flag(ctx, args))
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        general = self.get_params(ctx)[-2:]  # --quiet and --help
+        for bundle, params in {**self._bundles, "general": general}.items():
+            with formatter.section(_HEADINGS.get(bundle, bundle.capitalize())):
+                options = (param for param in params if isinstance(param, click.Option))
+                formatter.write_dl([row for o in options if (row := o.get_help_record(ctx))], 24)
 
     def invoke(self, ctx: click.Context) -> None:
         keywords = {
@@ -118,14 +126,14 @@ def _one_value_per_flag(ctx: click.Context, args: list[str]) -> list[str]:
     for flag, word in strays:
         _refuse_extra_value(ctx, options[flag], flag, word, has_other_file=len(files) > 1)
     if len(files) > 1:
-        ctx.fail(f"Only one CSV can be read, but these are no option's values: {' '.join(files)}")
+        ctx.fail(f"Only one file can be read, but these are no option's values: {' '.join(files)}")
     return [word for entry in given for word in entry] + ["--", *files]
 
 
 def _refuse_extra_value(
     ctx: click.Context, option: click.Option, flag: str, word: str, has_other_file: bool
 ) -> None:
-    """Stop if `word`, which follows the option's values, is one more of them and not the CSV."""
+    """Stop if `word`, which follows the option's values, is one more of them and not the file."""
     is_value = word in getattr(option.type, "choices", ()) or _NUMBERS.fullmatch(word)
     if (has_other_file or is_value) and not (_is_data_name(word) or _names_a_file(word)):
         count = "one value" if option.nargs == 1 else f"{option.nargs} values"
@@ -168,7 +176,7 @@ def _unknown_option(ctx: click.Context, flag: str) -> click.UsageError:
 
 
 def _files_among(entries: list[list[str]], look_on_disk: bool) -> list[list[str]]:
-    """The would-be list values that are the CSV. A number never is, even if a file has its name."""
+    """The would-be list values that are the file. A number never is, even if a file has its name."""
     named = [e for e in entries if _is_data_name(e[1])]
     if named or not look_on_disk:
         return named

@@ -27,6 +27,7 @@ REFUSALS = {
     "fit --sigma-t inf": "--sigma-t",
     "fit --degree 3": "--degree",
     "fit --density nan": "'--density': 'nan' is not",
+    "fit nowhere.csv --hdr 90": "--hdr must lie",
     "fit --jumps": "--break",
     "fit --difference a b": "--group",
     "fit --logx": "--logx needs values above 0",
@@ -40,7 +41,7 @@ REFUSALS = {
     "fit -o t.png": "CSV or JSON",
     "fit - --at-file -": "not both",
     "fit nowhere.csv": "nowhere.csv",
-    "fit data/nile.csv data/engel.csv": "one CSV",
+    "fit data/nile.csv data/engel.csv": "one file",
     "fit data/nile.csv -x month -t volume": "month",
     "fit data/grid.csv --sigma 0.1 --at 0.5": "2 values",
     "fit data/grid.csv --sigma 1,2,3": "3 values for 2",
@@ -56,7 +57,7 @@ REFUSALS = {
     "plot --band ci prediction": "--band takes one value",
     "plot --title Nile flow data/nile.csv": "quote a value",
     "plot --xlim 1 2 3": "--xlim takes 2 values",
-    "fit data/nile.csv --degree 1 data/engel.csv": "one CSV",
+    "fit data/nile.csv --degree 1 data/engel.csv": "one file",
     "fig --cmap virdis": "viridis",
     "fig --check base.svg": ".png",
     "fig --check a.png --update -o a.png": "--check uses",
@@ -193,8 +194,10 @@ def test_version(cli):
 def test_command_and_options_are_documented(name, cli):
     page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
     assert f"## {name}\n" in page
-    assert f"  nwplot {name} " in cli(f"{name} --help").out
+    help = cli(f"{name} --help").out
+    assert f"  nwplot {name} " in help
     for option in program.commands[name].params:
         if isinstance(option, click.Option):
             for flag in option.opts:
                 assert re.search(f"`{flag}[ `]", page), flag
+                assert re.search(f"(?m)^  (-\\S+, )?{flag}[ ,]", help), flag

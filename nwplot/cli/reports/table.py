@@ -20,6 +20,7 @@ from nwplot.sample import Sample
 from nwplot.stats.bands.kinds import BANDS
 from nwplot.stats.fit import Fit
 from nwplot.stats.groups import Groups
+from nwplot.stats.validate import probabilities_from
 
 Named = list[tuple[str, Any]]
 
@@ -58,6 +59,8 @@ class Extras:
             refuse("level", because="without --band")
         if len({BANDS[name].prefix for name in self.band}) < len(set(self.band)):
             raise NwplotError(f"--band {' '.join(self.band)} would fill the same columns twice")
+        for name in ("level", "quantiles", "hdr"):
+            probabilities_from(getattr(self, name), name)
         for name in ("quantiles", "density", "hdr"):
             if len(set(getattr(self, name))) < len(getattr(self, name)):
                 raise NwplotError(f"--{name} repeats a value; give each once")
