@@ -174,7 +174,9 @@ class Strokes:
                 muted: dict[str, Any] = look | change | {"path_effects": []}
                 line = Line2D(x, np.where(_joined(where), t, np.nan), **muted)
                 ax.add_line(line).set_label(f"_{name}, {way}")
-                if self._length_in_view(np.where(_joined(where), heights, np.nan)) >= NOTICEABLE:
+                if self._length_in_view(np.where(_joined(where), heights, np.nan)) >= NOTICEABLE * (
+                    3 if way == "thin" else 1
+                ):
                     self.played_down.add(way)
 
     def _length_in_view(self, heights: Floats) -> float:

@@ -233,7 +233,7 @@ def draw_binned(ax: Axes, clouds: dict[Sample, Pen], frame: Frame) -> Key:
     neutral = np.array(to_rgb(MUTED), np.float32) if len(clouds) > 1 else colours[0]
     mixed = (np.tensordot(counts, colours, axes=(0, 0)) + neutral) / (total[..., None] + 1)
     # The curves of several groups must show on their own colours.
-    strength = 0.85 if len(clouds) == 1 else 0.4
+    strength = 0.85 if len(clouds) == 1 else 0.33
     cells = np.dstack([mixed, strength * _opacity(total)])
     image = cover(ax, (255 * cells + 0.5).astype(np.uint8), frame, zorder=1)
     for pen, own in zip(clouds.values(), counts, strict=True):
@@ -280,7 +280,7 @@ def _opacity(counts: NDArray[Any]) -> NDArray[Any]:
     fullness = np.sqrt((counts - 1).clip(0) / max(counts.max() - 1, 12))
     # A speck must be dark to show on its own, and pale where specks cover the ground.
     covered = Image.fromarray(np.uint8(255) * (counts > 0)).filter(ImageFilter.BoxBlur(12))
-    lone = np.interp(range(256), [5, 60, 230], [0.75, 0.4, 0.18]).astype(np.float32)[
+    lone = np.interp(range(256), [5, 60, 230], [0.55, 0.33, 0.24]).astype(np.float32)[
         np.asarray(covered)
     ]
     opacity: NDArray[Any] = lone * np.minimum(counts, 1) + (1 - lone) * fullness
