@@ -146,6 +146,15 @@ def test_a_fork_has_two_modes_and_no_ripples(rows):
     assert len(signal.find_peaks(density, height=0.05 * density.max())[0]) == 2
 
 
+def test_a_summary_of_many_rows_keeps_a_normal_density():
+    random = np.random.default_rng(0)
+    fit = nwplot.fit(random.random(400_000), random.normal(size=400_000))
+    t = np.linspace(-3, 3, 200)
+    density = fit.density(0.5, t)[0]
+    assert density == pytest.approx(stats.norm.pdf(t), abs=0.005)
+    assert len(signal.find_peaks(density)[0]) == 1
+
+
 def test_the_sample_fork_has_two_modes():
     data = columns(SAMPLE_DATA / "branches.csv")
     fit = nwplot.fit(data["x"], data["t"])
@@ -198,8 +207,11 @@ def test_the_shape_wraps_round_a_cycle_and_stops_at_a_break():
     t = np.where(x < 0.5, 1, -1) * (random.exponential(size=4000) - 1)
     sides = nwplot.fit(x, t, breaks=[0.5]).quantile([0.4999, 0.5], [0.05, 0.95])
     assert sides == pytest.approx(np.array([[-0.95, 2], [-2, 0.95]]), abs=0.3)
-    ends = nwplot.fit(x, t, period=1).quantile([1e-9, 1 - 1e-9], LEVELS)
-    assert ends[0] == pytest.approx(ends[1], abs=1e-5)
+    cyclic = nwplot.fit(x, t, period=1).quantile([1e-9, 1 - 1e-9, 0.01], LEVELS)
+    assert cyclic[0] == pytest.approx(cyclic[1], abs=1e-5)
+    # Where the cycle starts makes little difference.
+    turned = nwplot.fit((x + 0.25) % 1, t, period=1).quantile(0.26, LEVELS)
+    assert cyclic[2] == pytest.approx(turned[0], abs=0.1)
 
 
 @pytest.mark.parametrize(("predictors", "sigma"), [(2, "adaptive"), (3, 0.3)])

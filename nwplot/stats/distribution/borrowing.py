@@ -41,9 +41,9 @@ class Borrowing:
         risks = np.array([self._risk(kernel[self._used], dispersion) for kernel in kernels])
         near = np.exp(-self._square_distances / (2 * _RISK_WIDTH**2))
         risks = risks @ (_FAR_RISK + (1 - _FAR_RISK) * near).T
-        risks = (
-            risks / _TEMPERATURE + np.array([_FEWEST_ROWS / self._rows(k) for k in kernels]) ** 4
-        )
+        # With very unequal weights, a narrow kernel may rest on more rows only by luck.
+        rows = np.minimum.accumulate([self._rows(kernel) for kernel in kernels])
+        risks = risks / _TEMPERATURE + (_FEWEST_ROWS / rows) ** 4
         trust = np.exp(risks.min(axis=0) - risks)
         blend = np.einsum("wk,wkj->kj", trust / trust.sum(axis=0), kernels)
         return blend @ self._histograms, self._rows(blend)[:, None] / dispersion
