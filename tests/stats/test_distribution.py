@@ -148,11 +148,10 @@ def test_a_fork_has_two_modes_and_no_ripples(rows):
 
 def test_a_summary_of_many_rows_keeps_a_normal_density():
     random = np.random.default_rng(0)
-    fit = nwplot.fit(random.random(400_000), random.normal(size=400_000))
-    t = np.linspace(-3, 3, 200)
-    density = fit.density(0.5, t)[0]
-    assert density == pytest.approx(stats.norm.pdf(t), abs=0.005)
-    assert len(signal.find_peaks(density)[0]) == 1
+    x, t = random.random(1_000_000), np.linspace(-3, 3, 600)
+    densities = nwplot.fit(x, random.normal(wave(x))).density(AT, t)
+    assert densities == pytest.approx(stats.norm.pdf(t, wave(AT)[:, None]), abs=0.01)
+    assert {len(signal.find_peaks(density)[0]) for density in densities} == {1}
 
 
 def test_the_sample_fork_has_two_modes():
