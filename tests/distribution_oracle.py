@@ -6,7 +6,7 @@ no weights. Every curve is a least-squares line.
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
-from scipy.stats import norm
+from scipy.stats import entropy, norm
 
 STEP = 0.02
 Y = np.arange(-1300, 1301) * STEP
@@ -116,16 +116,22 @@ def under_kernel(masses, width, power=0):
 def shape(histogram, n):
     """The masses at the nodes, and whether any refinement acted."""
     normal = norm.pdf(3 * np.sinh(Y / 3)) * np.cosh(Y / 3) * STEP
-    histogram, b = (n * histogram + 3 * normal) / (n + 3), 1.25 * n ** (-1 / 7)
+    histogram, b = (n * histogram + 3 * normal) / (n + 3), 1.3 * n ** (-1 / 7)
 
     def count(masses, width):
         return masses * n * 2 * np.sqrt(np.pi) * width / STEP
 
-    total, first, second = (under_kernel(histogram, b, power) for power in range(3))
-    d, near = first / total, count(total, b)
-    v = (near * (second / total - d**2) + 2) / (near + 2)
-    f, is_refined = total / np.sqrt(v) * np.exp(-(d**2) / (2 * v)), False
-    for width in b / np.sqrt(2) ** np.arange(10):
+    def locally_normal(b):
+        total, first, second = (under_kernel(histogram, b, power) for power in range(3))
+        d, near = first / total, count(total, b)
+        v = (near * (second / total - d**2) + 2) / (near + 2)
+        return total / np.sqrt(v) * np.exp(-(d**2) / (2 * v))
+
+    f = locally_normal(b)
+    negentropy = norm.entropy(0, np.cov(Y, aweights=f, ddof=0) ** 0.5) - entropy(f) - np.log(STEP)
+    b *= max(np.exp(-3 * negentropy), 0.5)
+    f, is_refined = locally_normal(b), False
+    for width in b / np.sqrt(2) ** np.arange(8):
         seen, expected = under_kernel(histogram, width), under_kernel(f, width)
         apart = 2 * (np.sqrt(count(seen, width) + 3 / 8) - np.sqrt(count(expected, width) + 3 / 8))
         w = np.clip(np.abs(apart) - 3, 0, 1)

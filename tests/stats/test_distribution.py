@@ -146,11 +146,20 @@ def test_a_fork_has_two_modes_and_no_ripples(rows):
     assert len(signal.find_peaks(density, height=0.05 * density.max())[0]) == 2
 
 
+def test_modes_that_trade_their_shares_stay_apart():
+    random = np.random.default_rng(0)
+    x = random.random(300)
+    fit = nwplot.fit(x, random.normal(2.0 * (random.random(300) < 0.2 + 0.6 * x), 0.25))
+    lower, between, upper = fit.density([0.3, 0.5, 0.7], [0, 1, 2]).T
+    assert (between < np.minimum(lower, upper) / 4).all()
+
+
 def test_a_summary_of_many_rows_keeps_a_normal_density():
     random = np.random.default_rng(0)
     x, t = random.random(1_000_000), np.linspace(-3, 3, 600)
-    densities = nwplot.fit(x, random.normal(wave(x))).density(AT, t)
-    assert densities == pytest.approx(stats.norm.pdf(t, wave(AT)[:, None]), abs=0.01)
+    at = np.linspace(0, 1, 40)
+    densities = nwplot.fit(x, random.normal(wave(x))).density(at, t)
+    assert densities == pytest.approx(stats.norm.pdf(t, wave(at)[:, None]), abs=0.01)
     assert {len(signal.find_peaks(density)[0]) for density in densities} == {1}
 
 

@@ -19,8 +19,8 @@ _FARTHEST = 20.0  # z = 1,200
 _MARGIN = 3.5
 
 _NORMAL_ROWS = 3.0  # imaginary ones, which steady a small sample
-_WIDTH_ALONG_Y = 1.25  # for one row
-_REFINEMENTS = 2 ** -np.arange(0, 4.6, 0.5)
+_WIDTH_ALONG_Y = 1.3  # for one row
+_REFINEMENTS = 2 ** -np.arange(0, 3.6, 0.5)
 _FINEST = 0.4  # in steps of rounding
 _EVIDENCE = 3.0  # in standard errors
 _TRACE = 1e-13  # a mass above the Fourier transform's rounding errors
@@ -57,13 +57,8 @@ class Shape:
         squares = np.bincount(nearest, cloud.point_weights * row_weights, len(knots))
         local, rows = Borrowing(histograms, squares, knots).local_histograms()
         if widths is None:
-            normal = gaussian(unsqueezed(nodes)) * dz_dy(nodes) * _STEP
-            local += (normal - local) * _NORMAL_ROWS / (rows + _NORMAL_ROWS)
-            finest = _FINEST * np.average(edges[-1] - edges[0], weights=cloud.weights)
-            widths = np.maximum(_WIDTH_ALONG_Y * rows ** (-1 / 7), finest)
-            masses = _locally_normal(local, widths, rows)
-            for finer in _REFINEMENTS:
-                masses = _refined(masses, local, np.maximum(widths * finer, finest), rows)
+            rounding = float(np.average(edges[-1] - edges[0], weights=cloud.weights))
+            masses, widths = _smoothed(local, nodes, rows, _FINEST * rounding)
         else:
             masses = _Kernels(widths, len(nodes))(local)
         masses[:, [0, -1]] = 0
@@ -113,6 +108,28 @@ class _Kernels:
         if order:
             spectrum *= 1j**order * self._turns**order
         return np.fft.irfft(spectrum, self._length)[:, : self._nodes]
+
+
+def _smoothed(local: Floats, nodes: Floats, rows: Floats, finest: float) -> tuple[Floats, Floats]:
+    """Smooth masses from histograms that rest on so many `rows`, and the main kernels' widths."""
+    normal = gaussian(unsqueezed(nodes)) * dz_dy(nodes) * _STEP
+    local = local + (normal - local) * _NORMAL_ROWS / (rows + _NORMAL_ROWS)
+    widths = np.maximum(_WIDTH_ALONG_Y * rows ** (-1 / 7), finest)
+    # That width suits a normal shape. A fork or a sharp edge has finer detail.
+    detail = _negentropy(_locally_normal(local, widths, rows), nodes)
+    widths = np.maximum(widths * np.maximum(np.exp(-3 * detail), 0.5), finest)
+    masses = _locally_normal(local, widths, rows)
+    for finer in _REFINEMENTS:
+        masses = _refined(masses, local, np.maximum(widths * finer, finest), rows)
+    return masses, widths
+
+
+def _negentropy(masses: Floats, nodes: Floats) -> Floats:
+    """By how much each row's entropy falls short of a normal distribution's with its variance."""
+    shares = masses / masses.sum(axis=1, keepdims=True)
+    variance = shares @ nodes**2 - (shares @ nodes) ** 2
+    entropy = -np.vecdot(shares, np.log(shares / _STEP + NO_HEIGHT))
+    return np.asarray(np.log(2 * np.pi * np.e * variance) / 2 - entropy)[:, None]
 
 
 def _rows_in_reach(masses: Floats, widths: Floats, rows: Floats) -> Floats:
