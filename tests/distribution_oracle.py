@@ -81,7 +81,7 @@ def borrowed(x, z, knot):
     position = ((rows.cumsum() - rows / 2) / len(x) + (places - x.min()) / np.ptp(x)) / 2
     y = np.clip(3 * np.arcsinh(z / 3), -20, 20)
     own = np.array([np.maximum(1 - np.abs(y[x == p, None] - Y) / STEP, 0).sum(0) for p in places])
-    ends = np.searchsorted(own.sum(0).cumsum() / len(x), norm.cdf(np.linspace(-2, 2, 11)))
+    ends = np.searchsorted(own.sum(0).cumsum() / len(x), norm.cdf(np.linspace(-2, 2, 11)) - 1e-9)
     classes = np.array([part.sum(axis=1) for part in np.split(own, ends + 1, axis=1)]).T
     usual = classes.sum(axis=0) / len(x)
     apart = position[:, None] - position
@@ -147,7 +147,7 @@ class LiteralDistribution:
 
     def __init__(self, x, t, knot, dependence):
         at, self.is_bounded = np.unique(x)[knot], t.min() >= 0
-        widening = np.sqrt(1 + 0.8 * (2 / len(t)) * (1 + dependence))
+        widening = np.sqrt(1 + 1.6 * (2 / len(t)) * dependence)
         self.heap = line(x, 1.0 * (t == 0))[0](at) if t.min() == 0 else 0
         x, t, r = x[t != 0], t[t != 0], left_out(x, t)[t != 0]
         self.offset = link_offset(x, t, r) if self.is_bounded else None

@@ -30,7 +30,7 @@ def find_bounds(t: Floats, counts: Floats | None = None, *, zero_is_a_floor: boo
         return Bounds(floor)
 
     def rows_on(value: float) -> float:
-        return np.count_nonzero(t == value) if counts is None else float(counts[t == value].sum())
+        return float(np.count_nonzero(t == value) if counts is None else counts[t == value].sum())
 
     rows, on_low, on_high = len(t) if counts is None else counts.sum(), rows_on(low), rows_on(high)
     if on_low + on_high == rows > 2:

@@ -17,8 +17,8 @@ from nwplot.stats.distribution.residual_rows import ResidualRows
 from nwplot.stats.distribution.slices import Slices
 from nwplot.stats.sums.cloud import Columns, blocks
 
-_BLOCK = 512
-_DOUBT = 0.8
+_BLOCK = 1024
+_DOUBT = 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class AdaptiveDistribution:
 
         The shortfall grows with the curve's variance, which correlated noise raises too.
         """
-        return math.sqrt(1 + min(_DOUBT * self._rows.leverage * (1 + self.curve.dependence), 1))
+        return math.sqrt(1 + min(_DOUBT * self._rows.leverage * self.curve.dependence, 1))
 
     @cached_property
     def _heap_curves(self) -> list[FittedMean]:
@@ -110,7 +110,7 @@ class AdaptiveDistribution:
     def _blocks(self, at: Columns) -> Iterator[Slices]:
         count = len(at[0])
         with progress("p(t|x)", count) as advance:
-            for many in blocks(count, 64 * _BLOCK):
+            for many in blocks(count, 32 * _BLOCK):
                 points = tuple(x[many] for x in at)
                 masses, frames = self._on_heaps(points), self._body.frames(points)
                 for few in blocks(len(masses), _BLOCK):

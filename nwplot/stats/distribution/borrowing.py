@@ -9,7 +9,8 @@ from nwplot.stats.distribution.knots import Knots
 
 _WIDTHS = 2 ** -np.arange(-1, 5.1, 0.5)
 _FEWEST_ROWS = 40  # a kernel with fewer under it is soon out of favour
-_CLASS_ENDS = [NormalDist().cdf(z) for z in np.linspace(-2, 2, 11)]
+# The nudge keeps rounding errors from deciding where exactly half the rows lie below.
+_CLASS_ENDS = [NormalDist().cdf(z) - 1e-9 for z in np.linspace(-2, 2, 11)]
 # Under Mallows' 2, since fitting the centre and the scale has used up some of the noise.
 _PENALTY = 1.8
 _TEMPERATURE = 3.5

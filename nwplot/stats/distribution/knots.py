@@ -42,20 +42,35 @@ class _Axis:
     def index(self, x: Floats) -> Floats:
         """Where x falls among the knots. On a cycle, the last is followed by the first."""
         knots, x = self.knots, self.domain.fold(x)
-        if self.domain.period is None or self.domain.breaks:
+        if self.domain.period is None or self.domain.breaks or len(knots) == 1:
             return np.interp(x, knots, np.arange(len(knots)))
         turn = np.r_[knots, knots[0] + self.domain.period]
         return np.interp(x + self.domain.period * (x < knots[0]), turn, np.arange(len(turn)))
 
-    def distances(self, a: Floats, b: Floats, turn: float) -> Floats:
-        apart = np.abs(a[:, None] - b)
-        return np.minimum(apart, np.abs(turn - apart)) if self.domain.wraps else apart
+    @property
+    def distances(self) -> Floats:
+        """Between the knots' positions."""
+        apart = np.abs(self.positions[:, None] - self.positions)
+        return np.asarray(np.minimum(apart, np.abs(1 - apart)) if self.domain.wraps else apart)
 
-    def shares(self, x: Floats) -> Floats:
-        count = len(self.knots)
-        return np.maximum(
-            1 - self.distances(self.index(x), np.arange(count, dtype=float), count), 0
+
+@dataclass(frozen=True, eq=False)
+class Interpolated:
+    """An array of (points, nodes), of which only the entries that are read are worked out."""
+
+    at_knots: Floats
+    corners: list[tuple[Indices, Floats]]  # for each point, a knot beside it and that knot's share
+
+    def __len__(self) -> int:
+        return len(self.corners[0][0])
+
+    def __getitem__(self, entries: tuple[Indices, Indices]) -> Floats:
+        (point, node), nodes = entries, self.at_knots.shape[1]
+        terms = (
+            share[point] * self.at_knots.take(knot[point] * nodes + node)
+            for knot, share in self.corners
         )
+        return np.asarray(reduce(np.add, terms))
 
 
 class Knots:
@@ -81,16 +96,24 @@ class Knots:
             label = label * len(axis.knots) + index % len(axis.knots)
         return label
 
-    def shares(self, at: Columns) -> Floats:
-        """(M, knots): the weights of linear interpolation."""
-        each = (axis.shares(x) for axis, x in zip(self._axes, at, strict=True))
-        return reduce(lambda a, b: (a[:, :, None] * b[:, None]).reshape(len(a), -1), each)
+    def corners(self, at: Columns) -> list[tuple[Indices, Floats]]:
+        """The knots round each point, with their shares in linear interpolation."""
+        corners = [(np.zeros(len(at[0]), dtype=np.intp), np.ones(len(at[0])))]
+        for axis, x in zip(self._axes, at, strict=True):
+            count, (before, part) = len(axis.knots), np.divmod(axis.index(x), 1)
+            sides = [(before, 1 - part), (before + 1, part)][:count]
+            corners = [
+                (knot * count + index.astype(np.intp) % count, share * own)
+                for knot, share in corners
+                for index, own in sides
+            ]
+        return corners
 
     @cached_property
     def square_distances(self) -> Floats:
         """Between the knots' positions."""
         total = np.zeros((1, 1))
         for axis in self._axes:
-            squares = axis.distances(axis.positions, axis.positions, 1) ** 2
+            squares = axis.distances**2
             total = np.kron(total, np.ones_like(squares)) + np.kron(np.ones_like(total), squares)
         return total

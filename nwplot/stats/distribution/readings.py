@@ -8,7 +8,7 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.progress import progress
 from nwplot.stats.distribution.conditional import Part
-from nwplot.stats.distribution.table import Table, tables
+from nwplot.stats.distribution.table import DensityTable, tables
 from nwplot.stats.sums.cloud import Columns
 
 
@@ -53,7 +53,7 @@ class Distribution:
         return self._values_of_t(at, lambda table: table.hdr(level))
 
     def modes(self, at: Columns) -> list[Floats]:
-        return self._values_of_t(at, Table.modes)
+        return self._values_of_t(at, DensityTable.modes)
 
     def _parts(self, at: Columns, t: Floats | None = None) -> Iterator[Part]:
         window = (t.min(), t.max()) if t is not None and len(t) else (-np.inf, np.inf)
@@ -62,7 +62,9 @@ class Distribution:
                 yield rows, mixture
                 advance(len(rows))
 
-    def _values_of_t(self, at: Columns, read: Callable[[Table], list[Floats]]) -> list[Floats]:
+    def _values_of_t(
+        self, at: Columns, read: Callable[[DensityTable], list[Floats]]
+    ) -> list[Floats]:
         found: dict[int, Floats] = {}
         for rows, mixture in self._parts(at):
             for part, table in tables(mixture):

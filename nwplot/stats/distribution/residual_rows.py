@@ -110,7 +110,7 @@ def cells_of(cloud: Cloud, count: float) -> Indices:
     per_axis = 2 ** math.ceil(math.log2(max(count ** (1 / len(cloud.x)), 16)) - 1e-9)
     label = cloud.side(cloud.x[0]) if cloud.domain.breaks else np.zeros(1, dtype=np.intp)
     for x in cloud.folded(cloud.x):
-        label = label * per_axis + cell_of(x, edges_of(x, per_axis))
+        label = label * per_axis + cell_of(x, edges_of(x, per_axis, cloud.counts))
     return label if label.max() < len(label) else np.unique(label, return_inverse=True)[1]
 
 

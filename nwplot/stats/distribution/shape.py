@@ -1,12 +1,14 @@
 """The distribution of the standardised residuals z, as it changes with x."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.borrowing import Borrowing
-from nwplot.stats.distribution.knots import Knots
+from nwplot.stats.distribution.knots import Interpolated, Knots
 from nwplot.stats.distribution.mixture import gaussian
 from nwplot.stats.distribution.table import NO_HEIGHT, Table
 from nwplot.stats.sums.cloud import Cloud, Columns
@@ -54,7 +56,7 @@ class Shape:
         nearest = knots.nearest(cloud.x)
         nodes, histograms = _histograms(edges, cloud.point_weights, nearest, len(knots))
         row_weights = 1 if cloud.row_weights is None else cloud.row_weights
-        squares = np.bincount(nearest, cloud.point_weights * row_weights, len(knots))
+        squares = np.bincount(nearest, cloud.point_weights * row_weights, len(knots)).astype(float)
         local, rows = Borrowing(histograms, squares, knots).local_histograms()
         if widths is None:
             rounding = float(np.average(edges[-1] - edges[0], weights=cloud.weights))
@@ -64,9 +66,15 @@ class Shape:
         masses[:, [0, -1]] = 0
         return cls(knots, nodes, masses / masses.sum(axis=1, keepdims=True), widths)
 
+    @cached_property
+    def _below(self) -> Floats:
+        """By the trapezoid rule, which makes the density linear between nodes."""
+        return np.pad((self.masses[:, 1:] + self.masses[:, :-1]) / 2, [(0, 0), (1, 0)]).cumsum(1)
+
     def table(self, at: Columns) -> Table:
-        masses = np.maximum(self.knots.shares(at) @ self.masses, NO_HEIGHT)
-        return Table(self.nodes, _STEP, masses, masses.cumsum(axis=1) - masses / 2, masses)
+        corners = self.knots.corners(at)
+        masses, below = Interpolated(self.masses, corners), Interpolated(self._below, corners)
+        return Table(self.nodes, _STEP, masses, below)
 
 
 def _histograms(
@@ -134,7 +142,7 @@ def _negentropy(masses: Floats, nodes: Floats) -> Floats:
 
 def _rows_in_reach(masses: Floats, widths: Floats, rows: Floats) -> Floats:
     """A blurred mass is as noisy as a count of the rows in a stretch of 2√π widths."""
-    return masses * rows * 2 * np.sqrt(np.pi) * widths / _STEP
+    return masses * rows * (2 * math.sqrt(math.pi) * widths / _STEP)
 
 
 def _locally_normal(local: Floats, widths: Floats, rows: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Mixtures tabulated on nodes that follow the data, and what is read from such a table."""
+"""Distributions tabulated on even nodes, and what is read from such a table."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
+from nwplot.stats.distribution.knots import Interpolated
 from nwplot.stats.distribution.mixture import STEPS_PER_SD, TAIL_STEPS, Mixture, gaussian
 from nwplot.stats.sums.cloud import blocks
 
@@ -18,11 +19,11 @@ _Z = np.arange(-TAIL_STEPS, TAIL_STEPS + 1) / STEPS_PER_SD
 _CDF_LESS_STEP = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in _Z]) - (_Z >= 0)
 
 
-def tables(mixture: Mixture) -> Iterator[tuple[slice, "Table"]]:
+def tables(mixture: Mixture) -> Iterator[tuple[slice, "DensityTable"]]:
     """Tables of bounded size that cover the mixture's targets."""
     count = len(mixture.weights)
     for rows in blocks(count, int(count * (1 << 19) / mixture.lattice_size())):
-        yield rows, Table.of(mixture.rows(rows))
+        yield rows, DensityTable.of(mixture.rows(rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +32,8 @@ class Table:
 
     nodes: Floats
     step: float
-    masses: Floats  # the density times the step
-    below: Floats  # the cdf
-    # What regions and modes go by: the density in t, to which the nodes need not be linear.
-    heights: Floats
-
-    @classmethod
-    def of(cls, mixture: Mixture) -> "Table":
-        lattice = mixture.on_lattice()
-        masses = np.maximum(_convolved(lattice.weights, gaussian(_Z) / STEPS_PER_SD), NO_HEIGHT)
-        below = lattice.weights.cumsum(axis=1) + _convolved(lattice.weights, _CDF_LESS_STEP)
-        below = np.maximum.accumulate(np.clip(below, 0, 1), axis=1)
-        return cls(lattice.centres.ravel(), lattice.sd / STEPS_PER_SD, masses, below, masses)
+    masses: Floats | Interpolated  # the density times the step
+    below: Floats | Interpolated  # the cdf
 
     def _cubic(self, row: Indices, node: Indices) -> tuple[Floats, Floats, Floats, Floats]:
         """The Hermite cubic of the cdf between a node and the next, lowest power first."""
@@ -55,7 +46,7 @@ class Table:
         return cubic[0] + fraction * (cubic[1] + fraction * (cubic[2] + fraction * cubic[3]))
 
     @property
-    def _each_row(self) -> Indices:
+    def each_row(self) -> Indices:
         return np.arange(len(self.masses))[:, None]
 
     def _place(self, t: Floats) -> tuple[Indices, Floats]:
@@ -65,23 +56,39 @@ class Table:
     def cdf(self, t: Floats) -> Floats:
         """`t` is one list for all rows or a list for each, and so are the arguments below."""
         node, fraction = self._place(t)
-        return np.clip(self._evaluate(self._cubic(self._each_row, node), fraction), 0, 1)
+        return np.clip(self._evaluate(self._cubic(self.each_row, node), fraction), 0, 1)
 
     def density(self, t: Floats) -> Floats:
         node, fraction = self._place(t)
-        _, linear, square, cube = self._cubic(self._each_row, node)
+        _, linear, square, cube = self._cubic(self.each_row, node)
         return np.maximum(linear + fraction * (2 * square + 3 * cube * fraction), 0) / self.step
 
     def quantile(self, q: Floats) -> Floats:
-        levels = np.atleast_2d(q).T
-        below = np.array([(self.below < level[:, None]).sum(axis=1) for level in levels]).T
-        node = np.clip(below - 1, 0, len(self.nodes) - 2)
-        cubic = self._cubic(self._each_row, node)
+        node, last = np.zeros((len(self.below), q.shape[-1]), dtype=np.intp), len(self.nodes) - 2
+        for leap in 1 << np.arange(last.bit_length())[::-1]:
+            farther = np.minimum(node + leap, last)
+            node = np.where(self.below[self.each_row, farther] < q, farther, node)
+        cubic = self._cubic(self.each_row, node)
         # Bisection is monotone in q whatever the rounding, so quantiles cannot cross.
         fraction = np.zeros(node.shape)
         for width in 0.5 ** np.arange(1, 25):
             fraction += width * (self._evaluate(cubic, fraction + width) < q)
         return np.asarray(self.nodes[node] + fraction * self.step)
+
+
+@dataclass(frozen=True, eq=False)
+class DensityTable(Table):
+    """With regions and modes."""
+
+    heights: Floats  # the density in t, to which the nodes need not be linear
+
+    @classmethod
+    def of(cls, mixture: Mixture) -> "DensityTable":
+        lattice = mixture.on_lattice()
+        masses = np.maximum(_convolved(lattice.weights, gaussian(_Z) / STEPS_PER_SD), NO_HEIGHT)
+        below = lattice.weights.cumsum(axis=1) + _convolved(lattice.weights, _CDF_LESS_STEP)
+        below = np.maximum.accumulate(np.clip(below, 0, 1), axis=1)
+        return cls(lattice.centres.ravel(), lattice.sd / STEPS_PER_SD, masses, below, masses)
 
     def _crossings(self, log_height: Floats) -> tuple[Indices, Indices, Floats]:
         """Where each row's density passes its height: upward and downward in turn."""
