@@ -104,14 +104,14 @@ def test_the_prediction_band_holds_in_every_fifth(name, sigma):
     assert np.nanmean(shares.reshape(2, 5, -1), axis=2) == pytest.approx(0.025, abs=0.012)
 
 
-@pytest.mark.parametrize(("rows", "rho", "highest"), [(100, 0, 0.96), (600, 0.7, 0.975)])
-def test_the_prediction_band_allows_for_the_error_of_the_curve(rows, rho, highest):
+@pytest.mark.parametrize(("rows", "rho", "lowest"), [(100, 0, 0.94), (600, 0.7, 0.93)])
+def test_the_prediction_band_allows_for_the_error_of_the_curve(rows, rho, lowest):
     problem, x, covered = Problem(lambda x: stats.norm(wave(x), 0.3)), np.linspace(0, 1, rows), []
-    for seed in range(20 if rows == 100 else 8):
+    for seed in range(20):
         shocks = np.random.default_rng(seed).normal(0, 0.3 * np.sqrt(1 - rho**2), rows)
         fit = nwplot.fit(x, wave(x) + signal.lfilter([1], [1, -rho], shocks))
         covered.append(1 - left_out(problem, fit, x).sum(axis=0).mean())
-    assert 0.94 < np.mean(covered) < highest
+    assert lowest < np.mean(covered) < 0.96
 
 
 @pytest.mark.parametrize("rows", [300, 32_000])

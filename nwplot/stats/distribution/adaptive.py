@@ -18,7 +18,9 @@ from nwplot.stats.distribution.slices import Slices
 from nwplot.stats.sums.cloud import Columns, blocks
 
 _BLOCK = 1024
-_DOUBT = 1.6
+# In variances of the curve: how far fitted residuals' variance falls short of new errors'.
+# Leaving a row out has already made up for 1 of it, if the noise is independent.
+_SHORTFALL = 2.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,8 @@ class AdaptiveDistribution:
 
         The shortfall grows with the curve's variance, which correlated noise raises too.
         """
-        return math.sqrt(1 + min(_DOUBT * self._rows.leverage * self.curve.dependence, 1))
+        shortfall = self._rows.leverage * (_SHORTFALL * max(self.curve.dependence, 1) - 1)
+        return math.sqrt(1 + min(shortfall, 1))
 
     @cached_property
     def _heap_curves(self) -> list[FittedMean]:

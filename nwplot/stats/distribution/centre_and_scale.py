@@ -105,7 +105,7 @@ class CentreAndScale:
         mass = np.bincount(self.block, weights)
         # The nudge keeps rounding errors from deciding between two rows.
         place = np.searchsorted(weights[order].cumsum(), mass.cumsum() - (1 - level + 1e-7) * mass)
-        return values[order[np.minimum(place, len(order) - 1)]][self.block]
+        return np.asarray(values[order.take(place, mode="clip")][self.block])
 
     def _mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.rows.cloud.weights))

@@ -45,7 +45,8 @@ class _Axis:
         if self.domain.period is None or self.domain.breaks or len(knots) == 1:
             return np.interp(x, knots, np.arange(len(knots)))
         turn = np.r_[knots, knots[0] + self.domain.period]
-        return np.interp(x + self.domain.period * (x < knots[0]), turn, np.arange(len(turn)))
+        x = np.where(x < knots[0], x + self.domain.period, x)
+        return np.interp(x, turn, np.arange(len(turn)))
 
     @property
     def distances(self) -> Floats:

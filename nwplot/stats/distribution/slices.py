@@ -37,7 +37,7 @@ class Slices:
 
     def density(self, t: Floats) -> Floats:
         y, inside = self._to_y(t), self.body.limits.clip(t) == t
-        return self.shape.density(y) * self._rate(t, y) * inside * self._gain
+        return np.where(inside, self.shape.density(y) * self._rate(t, y) * self._gain, 0)
 
     def quantile(self, q: Floats) -> Floats:
         # Each heap takes a stretch of the levels, and moves the body's levels above it along.
@@ -64,7 +64,7 @@ class Slices:
         """Exact, by the midpoint rule: in y, the density is linear between nodes."""
         edges = np.clip(self.shape.nodes, *self._ends.T[:, :, None])
         masses = self.shape.density((edges[:, 1:] + edges[:, :-1]) / 2) * np.diff(edges)
-        return np.hstack([masses * self._gain, self.on_heaps]).sum(axis=1, keepdims=True)
+        return np.asarray(masses.sum(axis=1, keepdims=True) * self._gain + 1 - self._share)
 
     def hdr(self, level: float) -> list[Floats]:
         def are_above(log_height: Floats) -> Mask:
@@ -156,7 +156,7 @@ class Slices:
     @cached_property
     def _share(self) -> Floats:
         """The body's mass."""
-        return np.maximum(1 - self.on_heaps.sum(axis=1, keepdims=True), 0)
+        return np.asarray(1 - self.on_heaps.sum(axis=1, keepdims=True)).clip(0)
 
     @property
     def _gain(self) -> Floats:
