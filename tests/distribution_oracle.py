@@ -55,7 +55,7 @@ def centre(x, g):
     """The curve, the residuals, and whether the tails are long."""
     r = left_out(x, g)
     u = r / rough_scale(x, r)
-    if pull(u).var() >= 0.7 * u.var():
+    if pull(u).var() >= min(0.7 * u.var(), u.var() - 0.001 * len(x) / 2):
         return line(x, g)[0], r, False
     lower, upper = quartile(x, g, 0.25), quartile(x, g, 0.75)
     start = line(x, np.clip(g, lower - 2 * (upper - lower), upper + 2 * (upper - lower)))[1]
@@ -72,7 +72,9 @@ def scale(x, r):
         v = u**2 / (1 + u**2 / 9)
         values = log_s + (v - v.mean()) / np.mean(2 * v / (1 + u**2 / 9))
         curve, log_s, _ = line(x, values)
-    return curve, r / np.exp(np.clip(values - left_out(x, values), log_s.min(), log_s.max()))
+    return curve, r / np.exp(
+        np.clip(values - left_out(x, values), log_s.min() - 1, log_s.max() + 1)
+    )
 
 
 def borrowed(x, z, knot):

@@ -47,7 +47,7 @@ class Body:
         g = link.forward(cloud.t)
         if mean is None or not link.is_identity:
             mean, residuals = fitter.centre(g, robust=False)
-        if fitter.has_long_tails(residuals):
+        if fitter.needs_robust_centre(residuals):
             mean, residuals = fitter.centre(g, robust=True)
 
         residuals = residuals * widening

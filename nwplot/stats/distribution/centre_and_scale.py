@@ -18,6 +18,7 @@ from nwplot.stats.sums.cloud import Cloud, Columns
 
 _SOFT_LIMIT = 1.3  # in scales: where a residual's pull on a robust centre levels off
 _WORTH_ROBUSTNESS = 0.7  # the share of the mean's variance that a robust centre must get under
+_LEAST_SAVING = 1e-3  # in squared scales: with very many rows, the mean is steady enough
 _FENCE = 2.0  # in interquartile ranges beyond a quartile
 _LOUDEST = 3.0  # in scales: where a residual's pull on the scale levels off
 _ROUNDS = 2
@@ -61,9 +62,11 @@ class CentreAndScale:
         curve, fitted = self._curve(values)
         return curve.mean, g - values + (values - fitted) / (1 - curve.left_out.leverage)
 
-    def has_long_tails(self, residuals: Floats) -> bool:
+    def needs_robust_centre(self, residuals: Floats) -> bool:
         z = residuals / self._rough_scale(residuals)
-        return self._variance(self._pull(z)) < _WORTH_ROBUSTNESS * self._variance(z)
+        plain, robust = self._variance(z), self._variance(self._pull(z))
+        matters = (plain - robust) * self.rows.leverage > _LEAST_SAVING
+        return matters and robust < _WORTH_ROBUSTNESS * plain
 
     def scale(self, sizes: Floats) -> tuple[Function, Floats]:
         """s(x) from the residuals' `sizes`, and its value at each row without that row.
@@ -72,8 +75,7 @@ class CentreAndScale:
         """
         log_scale, cloud = np.log(self._rough_scale(sizes)), self.rows.cloud
         if len(cloud.x) == 1:
-            # Else the smooth residuals of exact data would be traced in every detail.
-            cloud = at_cell_centres(cloud, cells_of(cloud, _SCALE_CELLS))
+            cloud = at_cell_centres(cloud, _scale_cells(cloud))
         for _ in range(_ROUNDS):
             squares = (sizes * np.exp(-log_scale)) ** 2
             damping = 1 / (1 + squares / _LOUDEST**2)
@@ -81,7 +83,7 @@ class CentreAndScale:
             values = log_scale + (score - self._mean(score)) / max(response, 0.1)
             curve = self.fit_curve(replace(cloud, t=values))
             log_scale = _fitted(curve)
-        low, high = log_scale.min(), log_scale.max()
+        low, high = log_scale.min() - 1, log_scale.max() + 1
         unseen = np.clip(values - curve.left_out.residuals, low, high)
         return lambda at: np.exp(np.clip(curve.mean(at), low, high)), np.exp(unseen)
 
@@ -112,6 +114,17 @@ class CentreAndScale:
 
     def _variance(self, values: Floats) -> float:
         return self._mean((values - self._mean(values)) ** 2)
+
+
+def _scale_cells(cloud: Cloud) -> Indices:
+    """Few, or the smooth residuals of exact data would be traced in every detail.
+
+    Sparse cells are joined into about ∛N rows, so that no lone row sets the scale round it.
+    """
+    cells = cells_of(cloud, _SCALE_CELLS)
+    rows = np.bincount(cells, cloud.counts)
+    joined = (rows.cumsum() - rows / 2) * round(cloud.size ** (2 / 3)) // cloud.size
+    return joined.astype(np.intp)[cells] + cloud.side(cloud.x[0])
 
 
 def _fitted(curve: FittedMean) -> Floats:
