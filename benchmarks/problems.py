@@ -61,6 +61,12 @@ DESIGNS = {
     "bell": lambda random, size: random.beta(4, 4, size),
     "skewed": lambda random, size: random.beta(1.1, 4, size),
 }
+OTHER_NOISES = {
+    "binary": lambda random, mean: 1.0 * (random.random(len(mean)) < mean),
+    "counts": lambda random, mean: 1.0 * random.poisson(mean),
+    "lognormal": lambda random, mean: mean * random.lognormal(-0.32, 0.8, len(mean)),
+    "mostly zeros": lambda random, mean: random.exponential(4 * mean) * (random.random(len(mean)) < 0.25),
+}
 SEEDS = {"tuning": 1, "report": 2}
 
 
@@ -72,13 +78,13 @@ class Problem(NamedTuple):
     at: np.ndarray  # where errors are measured: points spread as the rows are
 
 
-def _problem(random, tags, truth, predictors, binary=False):
+def _problem(random, tags, truth, predictors):
     _, design, noise, rows = tags
     x = DESIGNS[design](random, (rows, predictors))
     mean = truth(*x.T)
     sd = mean.std() * random.choice([0.2, 0.4, 0.8])
     sd *= 0.3 + 1.7 * x[:, 0] / x[:, 0].max() if noise == "growing" else 1
-    t = 1.0 * (random.random(rows) < mean) if binary else random.normal(mean, sd)
+    t = OTHER_NOISES[noise](random, mean) if noise in OTHER_NOISES else random.normal(mean, sd)
     at = np.quantile(x, np.linspace(0.005, 0.995, 100), axis=0) if predictors == 1 else x[:200]
     return Problem(tags, x, t, truth, at)
 
@@ -86,7 +92,7 @@ def _problem(random, tags, truth, predictors, binary=False):
 def _all(half, truths, predictors, sizes, repeats, noises=("constant", "growing")):
     random = np.random.default_rng(SEEDS[half])
     return [
-        _problem(random, tags, truths[tags[0]], predictors, tags[2] == "binary")
+        _problem(random, tags, truths[tags[0]], predictors)
         for tags in list(product(truths, DESIGNS, noises, sizes)) * repeats
     ]
 
@@ -99,12 +105,18 @@ def surfaces(half, repeats=1):
     return _all(half, SURFACES[half], 2, (200, 1500), repeats)
 
 
-def probabilities(half, repeats=1):
-    """The curves as log-odds, from −2.5 to 1.5."""
-
-    def chance(curve):
+def _rescaled(half, link, low, high):
+    def truth(curve):
         heights = curve(np.linspace(0, 1, 200))
-        return lambda x: expit(4 * (curve(x) - heights.min()) / np.ptp(heights) - 2.5)
+        return lambda x: link(low + (high - low) * (curve(x) - heights.min()) / np.ptp(heights))
 
-    truths = {name: chance(curve) for name, curve in CURVES[half].items()}
-    return _all(half, truths, 1, (200, 1000, 5000), repeats, ["binary"])
+    return {name: truth(curve) for name, curve in CURVES[half].items()}
+
+
+def probabilities(half, repeats=1):
+    return _all(half, _rescaled(half, expit, -2.5, 1.5), 1, (200, 1000, 5000), repeats, ["binary"])
+
+
+def skewed(half, repeats=1):
+    noises = ("counts", "lognormal", "mostly zeros")
+    return _all(half, _rescaled(half, np.positive, 0.5, 4), 1, (200, 2000), repeats, noises)

@@ -86,6 +86,10 @@ TROUBLES = {
     "12 steps": Trouble(lambda x: np.floor(12 * x) * 7 % 5 / 2, even(500), white(0.1)),
     "8 years of months": Trouble(sine(8), even(96), white(0.27)),
     "seasons of 15 rows": Trouble(lambda x: x + sine(20)(x), even(300), white(0.5)),
+    "seasons of two shapes": Trouble(
+        lambda x: 2 * x**2 + np.abs(sine(6)(x)) ** 3 * (1 + x), even(240), white(0.2)
+    ),
+    "drifting waves": Trouble(lambda x: sine(15)(x + 0.3 * x**2), uneven(600), white(0.4)),
     "duplicated rows": _plain(lambda random, x, t: (np.tile(x, 2), np.tile(t, 2))),
     "a third duplicated": _plain(lambda random, x, t: (np.r_[x, x[::3]], np.r_[t, t[::3]])),
     "one wild t": _plain(lambda random, x, t: (np.r_[x, random.random()], np.r_[t, 100])),
@@ -102,6 +106,9 @@ TROUBLES = {
     "AR(1) 0.8, uneven x": Trouble(sine(1), uneven(500), serial(0.8)),
     "AR(1) 0.7, 4 waves": Trouble(sine(4), even(500), serial(0.7)),
     "AR(1) 0.7, 150 rows": Trouble(sine(1), even(150), serial(0.7)),
+    "running mean of noise": Trouble(
+        sine(1.5), even(600), lambda random, x: np.convolve(white(0.1)(random, x), [1] * 10, "same")
+    ),
     "AR(1) plus white noise": Trouble(sine(1), even(600), serial_and_white),
     "AR(1) with a loud stretch": Trouble(sine(1), even(600), serial_and_loud),
 }

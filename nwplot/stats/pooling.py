@@ -24,8 +24,10 @@ def edges_of(x: Floats, count: int, counts: Floats | None = None) -> Floats:
     order = None if counts is None else np.argsort(x)
     x = np.sort(x) if order is None else x[order]
     rows = None if counts is None else counts[order]
-    if not (new := differ(x[1:], x[:-1])).all():
-        firsts = np.flatnonzero(np.r_[True, new])
+    # Values that are farther apart than the largest one's last bits need no closer look.
+    largest = max(-x[0], x[-1])
+    if len(x) > 1 and not differ(largest + np.diff(x).min(), largest):
+        firsts = np.flatnonzero(np.r_[True, differ(x[1:], x[:-1])])
         rows = np.diff(firsts, append=len(x)) if rows is None else np.add.reduceat(rows, firsts)
         x = x[firsts]
     if len(x) <= count:

@@ -63,7 +63,8 @@ def _moves(steps: int, kinds: int, rungs: int) -> Floats:
         return np.asarray(variance / (variance + 1 + np.sqrt(2 * variance + 1)))
 
     switch, climb = geometric(kinds, ratio(2 * _SWITCHES * rate)), geometric(rungs, ratio(rate))
-    return np.einsum("rab,rij->raibj", switch, climb).reshape(len(rate), *[kinds * rungs] * 2)
+    moves: Floats = np.einsum("rab,rij->raibj", switch, climb)
+    return moves.reshape(len(rate), kinds * rungs, kinds * rungs)
 
 
 def in_steps(values: Floats, steps: int) -> Floats:

@@ -12,6 +12,7 @@ from nwplot.arrays import Floats
 from nwplot.stats.adaptive.ladder import Ladder
 from nwplot.stats.adaptive.risk import Cells
 from nwplot.stats.adaptive.warp import Warp
+from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.local import Smoother
 from nwplot.stats.sums.cloud import Cloud, Columns
 
@@ -45,6 +46,7 @@ class Blend(ABC):
     warp: Warp
     ladder: Ladder
     risk: float
+    all_rows: Merged | None = None  # the ladder's points, if the cells are only a sample
 
     @abstractmethod
     def local(self, at: Columns) -> Local: ...
@@ -66,8 +68,9 @@ class Blend(ABC):
         shape = self.ladder.widths[0] / self.ladder.widths[0, 0]
         return self.local(at).width[:, None] * shape * self.warp.stretch(at)
 
-    def support(self, at: Columns, rows: Floats | None) -> Floats:
+    def support(self, at: Columns) -> Floats:
         """Σ rows · Gaussian at the local width, between its values at the two nearest rungs."""
+        rows = self.cells.rows if self.all_rows is None else self.all_rows.count
         cloud, widths = replace(self.ladder.cloud, weights=rows), self.ladder.widths
         rung = 2 * np.log2(widths[0, 0] / self.local(at).width)
         log_support, warped = np.zeros(len(rung)), self.warp(at)
@@ -94,12 +97,14 @@ class Blend(ABC):
             start += _UNLIKE_RISK * np.minimum(unlike, 1)
         return self.cells.risks(values, influences) + start / len(values)
 
-    def _variance(self, at: Columns, weights: Floats, values: Floats, influences: Floats) -> Floats:
-        """The blend's squared standard error at warped points, from its candidates there.
+    def _variance(
+        self, at: Columns, weights: Floats, values: Floats, influences: Floats
+    ) -> tuple[Floats, Floats]:
+        """The blend's variance at warped points, and an allowance on top of it.
 
-            (Σ w sd)² + 0.75 Σ w (m_c − m)² + 0.4 (m at half the widths − m)²
+            (Σ w sd)²,    0.75 Σ w (m_c − m)² + 0.4 (m at half the widths − m)²
 
-        The second term allows for the choice among candidates, and the third for their bias.
+        The allowance is for the choice among the candidates, and for their bias.
         """
         # A candidate's variance is at most its influence times the local mean of weight × variance.
         units = replace(self._warped, t=self.cells.merged.weight * self.cells.variance)
@@ -107,7 +112,7 @@ class Blend(ABC):
         narrower = np.minimum(np.arange(values.shape[2]) + 2, values.shape[2] - 1)
         apart = values - blended(weights, values)[:, None, None]
         choice, bias = blended(weights, apart**2), blended(weights, apart[..., narrower])
-        return blended(weights, sd) ** 2 + _CHOICE_ALLOWANCE * choice + _BIAS_ALLOWANCE * bias**2
+        return blended(weights, sd) ** 2, _CHOICE_ALLOWANCE * choice + _BIAS_ALLOWANCE * bias**2
 
 
 def blended(weights: Floats, values: Floats) -> Floats:

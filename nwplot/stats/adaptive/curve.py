@@ -13,21 +13,29 @@ from nwplot.stats.adaptive.risk import Cells
 from nwplot.stats.adaptive.spline import Spline
 from nwplot.stats.adaptive.warp import Warp
 from nwplot.stats.noise.model import Noise
+from nwplot.stats.pooling import cell_of, edges_of
 from nwplot.stats.sums.cloud import Columns, differ
 from nwplot.stats.walk import in_steps, step_centres, walk
 
-_CELLS_A_BLOCK = 12  # in a block of the finest scale at which the noise model sees signal
+_CELLS_A_BLOCK = 20  # in a block of the finest scale at which the noise model sees signal
 _BLUR = 0.3  # a candidate's weight is smoothed over this share of its own width
+_ALLOWANCE_BLUR = 0.3
+_VARIANCE_PER_INFLUENCE = 0.9  # between 0.7 and 1, by degree and nearness to an end
+
+
+def _cells(noise: Noise, fineness: float) -> Cells:
+    """A hundred or two, and more wherever the noise model sees fine detail."""
+    (x,), count = noise.cells.cloud.x, 100 + noise.cells.rows ** (1 / 3)
+    plain = cell_of(x, edges_of(x, int(min(fineness * count, len(x)))))
+    wanted = fineness * _CELLS_A_BLOCK / noise.serial.detail  # for each of the noise model's
+    fine = np.cumsum(np.where(wanted * np.bincount(plain)[plain] > 1, wanted, 0)).astype(int)
+    return Cells.of(noise, np.cumsum(np.diff(plain + fine, prepend=0) > 0))
 
 
 class Curve(Blend):
     def __init__(self, noise: Noise, warp: Warp, settings: Settings, ends: Floats) -> None:
         """The curve is computed out to `ends`, and levels off beyond them."""
-        count = max(
-            100 + 2 * noise.cells.rows ** (1 / 3),
-            _CELLS_A_BLOCK * len(noise.cells) / noise.serial.finest_signal,
-        )
-        self.warp, self.cells = warp, Cells.of(noise, int(count))
+        self.warp, self.cells = warp, _cells(noise, 1)
         self._period = noise.cells.cloud.domain.period if len(noise.cells) > 1 else None
         (u,), (ends,) = self._warped.x, warp((ends,))
         widths = self._widths(u) if len(u) > 1 else np.diff(ends)
@@ -37,16 +45,18 @@ class Curve(Blend):
         risks = self._risks(self.ladder, self._values[inner], self._influences[inner], settings)
         count = min(len(u), max(40, len(u) // 3), 200)
         found = walk(in_steps(risks, count))
-        steps, self.risk = step_centres(u, count), found.risk
+        self._steps, self.risk = step_centres(u, count), found.risk
         if settings.smooth != 1:
             # Narrower kernels need narrower cells.
-            self.cells = Cells.of(noise, int(len(u) / min(settings.smooth, 1)))
+            self.cells = _cells(noise, max(1 / settings.smooth, 1))
             del self._warped
             self.ladder = Ladder(self._warped, settings.smooth * widths[:, None], settings.degree)
             self._nodes = self._nodes_between(ends)[0]
             self._values, self._influences = self.ladder.candidates((self._nodes,))
-        blurred = self._blurred(found.weights, steps, widths)
-        self._weights = between_steps(blurred, steps, self._nodes, self._period)
+        # A change of width that is abrupt beside the width itself would show as a kink.
+        gaussians = self._gaussians(self._steps, _BLUR * widths[:, None, None])
+        blurred = (gaussians @ found.weights.transpose(2, 0, 1)).transpose(1, 2, 0)
+        self._weights = between_steps(blurred, self._steps, self._nodes, self._period)
         self._heights = blended(self._weights, self._values)
         self._log_width = np.log(self._width(self._weights))
         reach = np.minimum(np.exp(self._log_width), np.ptp(self._nodes) / 8)
@@ -66,14 +76,13 @@ class Curve(Blend):
         nodes = np.r_[ends[:1][wanted[:1]], u, ends[1:][wanted[1:]]]
         return nodes, slice(int(wanted[0]), int(wanted[0]) + len(u))
 
-    def _blurred(self, weights: Floats, steps: Floats, widths: Floats) -> Floats:
-        """A change of width that is abrupt beside the width itself would show as a kink."""
-        apart = np.abs(steps[:, None] - steps)
+    def _gaussians(self, u: Floats, widths: Floats) -> Floats:
+        """Kernels between the points `u` that sum to 1."""
+        apart = np.abs(u[:, None] - u)
         if self._period is not None:
             apart = np.minimum(apart, self._period - apart)
-        gaussians = np.exp(-0.5 * np.minimum(apart / (_BLUR * widths[:, None, None]), 25) ** 2)
-        gaussians /= gaussians.sum(axis=2, keepdims=True)
-        return np.asarray((gaussians @ weights.transpose(2, 0, 1)).transpose(1, 2, 0))
+        gaussians = np.exp(-0.5 * np.minimum(apart / widths, 25) ** 2)
+        return np.asarray(gaussians / gaussians.sum(axis=-1, keepdims=True))
 
     def _between_nodes(self, values: Floats, at: Columns) -> Floats:
         return np.interp(self.warp(at)[0], self._nodes, values, period=self._period)
@@ -92,7 +101,15 @@ class Curve(Blend):
         weight_of_a_part = np.interp(self._nodes, self._warped.x[0], merged.weight / merged.count)
         parts_in_reach = 1 / (weight_of_a_part[:, None, None] * influences).clip(1e-12, 1)
         influences = influences * self.cells.noise.serial.inflation(parts_in_reach)
-        return self._variance((self._nodes,), self._weights, self._values, influences)
+        own, allowance = self._variance((self._nodes,), self._weights, self._values, influences)
+        # The allowance is noisy, and would make the band's edges ragged.
+        count = len(self._steps)
+        centres, shares = (step_centres(v, count) for v in (self._nodes, allowance / own))
+        widths = np.exp(np.interp(centres, self._nodes, self._log_width))
+        shares = self._gaussians(centres, _ALLOWANCE_BLUR * widths[:, None]) @ shares
+        return own * (
+            _VARIANCE_PER_INFLUENCE + np.interp(self._nodes, centres, shares, period=self._period)
+        )
 
     def standard_error(self, at: Columns) -> Floats:
         # In a gap, and past the ends, the truth may as well carry on where the curve levels off.
@@ -100,7 +117,12 @@ class Curve(Blend):
             self._spline, reach=np.full(len(self._nodes), 1e3 * np.ptp(self._nodes))
         )
         doubt = carried_on(self._heights, self.warp(at)[0]) - self.mean(at)
-        return np.sqrt(self._between_nodes(self._node_variance, at) + doubt**2)
+        return np.sqrt(self._variance_at(at) + doubt**2)
+
+    def _variance_at(self, at: Columns) -> Floats:
+        (u,), logs = self.warp(at), np.log(self._node_variance)
+        inside = u if self._period else u.clip(self._nodes[0], self._nodes[-1])
+        return np.exp(self._spline(logs, inside))
 
     def kernel(self, at: Columns) -> Floats:
         index, shares = self._spline.shares(self.warp(at)[0])

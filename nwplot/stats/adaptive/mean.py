@@ -18,7 +18,7 @@ from nwplot.stats.sums.domain import Domain
 _POINTS_AT_ONCE = 1 << 16
 # Chosen from the data, a curve has more ways to go wrong somewhere than its degrees of freedom.
 _CHOSEN_FREEDOM = 2.5
-_CHOSEN_WEIGHTS = 1.1  # on the standard error of log-odds, whose weights come from the fit itself
+_CHOSEN_WEIGHTS = 1.15  # on the standard error of log-odds, whose weights come from the fit itself
 
 
 class AdaptiveMean:
@@ -60,7 +60,7 @@ class AdaptiveMean:
 
     def support(self, at: Columns) -> Floats:
         """About how many rows lie within the local width, whatever their weights."""
-        return self._at(at, Stretch.support)
+        return self._at(at, lambda _, blend, at: blend.support(at))
 
     def kernel(self, at: Columns, rows: Indices | None = None) -> Floats:
         """The rows' weights in the mean; for a two-valued t, in its linearised log-odds."""

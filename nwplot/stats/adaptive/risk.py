@@ -5,15 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Indices
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.noise.model import Noise
-from nwplot.stats.pooling import pooled
 from nwplot.stats.sums.cloud import Cloud
 
 # Mallows' Cp charges 2 for a degree of freedom. Choosing among many candidates costs more.
-_PENALTY = 2.3
-_PENALTY_OF_THE_FIRST = 1.5  # more, as chance can most easily improve on a fit of few
+_PENALTY = 2.7
 _INTERPOLATION_PENALTY = 2.0
 _TEMPERATURE = 1.8
 _TAILS = 8.0  # the degrees of freedom of a Student's t for one row
@@ -28,10 +26,10 @@ class Cells:
     share: Floats  # of each of those, in the mean of the cell that it joined
 
     @classmethod
-    def of(cls, noise: Noise, count: int | None = None) -> "Cells":
+    def of(cls, noise: Noise, label: Indices | None = None) -> "Cells":
         precision = noise.precision / noise.precision.mean()
         cloud = replace(noise.cells.cloud, weights=precision)
-        merged = Merged.of_rows(cloud) if count is None else pooled(cloud, count)
+        merged = Merged.of_rows(cloud) if label is None else Merged.of_labels(cloud, label)
         return cls(noise, merged, precision / merged.weight[merged.label])
 
     @property
@@ -51,7 +49,7 @@ class Cells:
 
         With z a cell's standardised residual, n its rows, h its leverage and φ the serial inflation:
 
-            (ν + 1) log(1 + z² / ν) + (2.3 + 1.5 / √Σh) h φ + 2 (h / n)²,    ν = 8 n
+            (ν + 1) log(1 + z² / ν) + 2.7 h φ + 2 h²,    ν = 8 n
 
         The first term is z² unless a lone row is far off, which no candidate should chase.
         """
@@ -62,11 +60,11 @@ class Cells:
         )
         h, tails = (weight * influences).clip(1e-12, 1), _TAILS * rows * serial.inflation(parts)
         misfit = (tails + 1) * np.log1p((t - values) ** 2 / (variance * tails))
-        penalty = _PENALTY + _PENALTY_OF_THE_FIRST / np.sqrt(h.sum(axis=0))
-        charge = (
-            penalty * h * serial.inflation(parts / h) + _INTERPOLATION_PENALTY * (h / rows) ** 2
-        )
+        charge = _PENALTY * h * serial.inflation(parts / h) + _INTERPOLATION_PENALTY * h**2
         # A light row has little say. A heavy one is no less noisy, so it has no more than most.
-        say = np.minimum(weight * variance / np.mean(weight * variance), 1)
+        row_weight = np.bincount(merged.label, self.share * self.noise.cells.row_weight)[
+            :, None, None
+        ]
+        say = np.minimum(row_weight / row_weight.mean(), 1)
         temperature = _TEMPERATURE * self.noise.broad_inflation
         return np.asarray(say / say.mean() * (misfit + charge) / temperature)

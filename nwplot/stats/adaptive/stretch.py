@@ -19,8 +19,9 @@ from nwplot.stats.thinning import thinned
 
 _SURFACE_CELLS = 1200
 _WARP_RISK = 1.0
-_SCORING_ROUNDS = 3
-_LARGEST_LOG_ODDS = 12.0
+_MOST_SCORING_ROUNDS = 6
+_SETTLED = 0.25  # the largest change of log-odds, where the outcome is still in doubt
+_CERTAIN = 12.0  # in log-odds
 _MOST_LEVERAGE = 0.9  # a row that the curve passes through has no residual to scale up
 
 
@@ -100,7 +101,7 @@ class Stretch:
         overall = (cells.weight @ share + 0.5) / (cells.weight.sum() + 1)
         start = (cells.count * share + 2 * overall) / (cells.count + 2)
         log_odds = np.log(start / (1 - start))
-        for _ in range(_SCORING_ROUNDS):
+        for _ in range(_MOST_SCORING_ROUNDS):
             chance = probability(log_odds)
             spread = chance * (1 - chance)
             working = replace(
@@ -109,7 +110,9 @@ class Stretch:
             blend = self._best(
                 Noise(working, 1 / spread, np.inf, noise.shared, noise.serial), settings
             )
-            log_odds = blend.mean(cells.cloud.x).clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
+            earlier, log_odds = log_odds, blend.mean(cells.cloud.x).clip(-_CERTAIN, _CERTAIN)
+            if np.abs(log_odds - earlier)[spread * cells.rows > 1].max(initial=0) < _SETTLED:
+                break
         return blend
 
     def in_t(self, values: Floats) -> Floats:
@@ -149,16 +152,12 @@ class Stretch:
     def kernel(self, blend: Blend, at: Columns, rows: Indices) -> Floats:
         """The shares in the blend of some of the cloud's points."""
         shares = blend.kernel(at)
-        if self._scored is not self.cloud:
-            return shares[:, rows]
+        weights = self.cloud.point_weights[rows]
+        if (merged := blend.all_rows) is not None:
+            return shares[:, merged.label[rows]] * weights / merged.weight[merged.label[rows]]
         cell = self.cells.label[rows]
-        weights = 1.0 if self.cloud.weights is None else self.cloud.weights[rows]
         within = blend.cells.share[cell] * weights / self.cells.weight[cell]
         return shares[:, blend.cells.merged.label[cell]] * within
-
-    def support(self, blend: Blend, at: Columns) -> Floats:
-        rows = blend.cells.rows if self._scored is self.cloud else self.cloud.counts
-        return blend.support(at, rows)
 
 
 def probability(log_odds: Floats) -> Floats:

@@ -100,7 +100,12 @@ class Surface(Blend):
             widths *= narrowing(share, len(pilot), 2 if degree is None else degree)
             # A row weighs what it would in the sample.
             unit = cloud.total_weight / noise.cells.cloud.total_weight
-            cloud = replace(rows, x=warp(rows.x), weights=unit * rows.point_weights)
+            warped = replace(rows, x=warp(rows.x))
+            sides = np.minimum(np.median(widths, axis=0) / 3, _ranges(warped) / 8)
+            # In many dimensions hardly any rows share a cell.
+            few = np.prod(_ranges(warped) / sides) < len(rows)
+            self.all_rows = Merged.of_cells(warped, sides) if few else Merged.of_rows(warped)
+            cloud = replace(self.all_rows.cloud, weights=unit * self.all_rows.weight)
         self.ladder = Ladder(cloud, widths, degree)
 
     def _guides(self, at: Columns) -> list[Floats]:
@@ -120,7 +125,7 @@ class Surface(Blend):
     def _inside(self, at: Columns) -> Columns:
         """Warped points, drawn in to within a little of the data's box: the blend levels off."""
         cloud = self.ladder.cloud
-        inside = []
+        inside: list[Floats] = []
         for u, limits, span in zip(self.warp(at), cloud.limits.T, _ranges(cloud), strict=True):
             near = u if cloud.domain.wraps and not inside else u.clip(*limits)
             inside.append(near + span / 8 * np.tanh((u - near) / (span / 8)))
@@ -145,7 +150,7 @@ class Surface(Blend):
         return Local(blended(weights, values), self._width(weights), blended(weights, influences))
 
     def standard_error(self, at: Columns) -> Floats:
-        return np.sqrt(self._variance(*self._candidates(at)))
+        return np.sqrt(np.add(*self._variance(*self._candidates(at))))
 
     def kernel(self, at: Columns) -> Floats:
         return self.ladder.kernel(*self._candidates(at)[:2])

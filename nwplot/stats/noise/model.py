@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from nwplot.arrays import Floats
 from nwplot.stats.leave_one_out import Merged
@@ -23,6 +22,8 @@ CELLS = 4096  # along one predictor; finer detail is lost on any figure
 
 _ROUNDING = 1e-7  # of t's range: no noise is smaller than the error of the kernel sums
 _WILD = 10.0  # in noise sds
+_USUAL = 2.5  # likewise
+_SOME_SKEW = 0.35
 _SHARED = np.r_[0, 2.0 ** np.arange(-2, 10)]  # the r to try, in variances of a typical cell's mean
 _COPIES = 1e4  # an r that stands for rows with no noise of their own
 _CLEAR_GAIN = 8.0  # in −2 log-likelihood
@@ -35,6 +36,7 @@ class Noise:
     freedom: float  # the degrees of freedom that it usually rests on; NaN if there are none
     shared: float = 0.0  # r
     serial: Serial = INDEPENDENT
+    skew: float = 0.0
     excess: Floats | float = 1.0  # a further factor on the variance of a cell with a wild row
 
     @cached_property
@@ -43,8 +45,13 @@ class Noise:
 
     @cached_property
     def precision(self) -> Floats:
-        """The cells' weights in an efficient fit that still honours the user's weights."""
-        return self.cells.row_weight / self.variance
+        """The cells' weights in an efficient fit that still honours the user's weights.
+
+        Skewed noise is loud where it happens to be high, so weighting by its level would pull the
+        mean down. The level therefore counts for less, the more skewed the noise.
+        """
+        unheeded = self.level ** (1 - 1 / (1 + (self.skew / _SOME_SKEW) ** 2))
+        return self.cells.row_weight / self.variance * unheeded
 
     @property
     def broad_inflation(self) -> float:
@@ -59,13 +66,21 @@ class Noise:
     @classmethod
     def along(cls, cells: Merged) -> "Noise":
         """For one predictor, from the scatter in the cells and the differences between them."""
-        excess, t = np.ones(len(cells)), cells.cloud.t - cells.cloud.t_centre
-        if len(cells) > 8:
-            lone = t - np.median(sliding_window_view(np.pad(t, 2, "reflect"), 5), axis=1)
-            excess = _excess(cells, lone)
-            t = t - lone * (1 - 1 / excess)
+        t = cells.cloud.t - cells.cloud.t_centre
+        middle, reach = _neighbourhood(t)
+        excess = _excess(cells, t - middle, reach / 2)
+        t = np.where(excess > 1, middle, t)
+        within = np.where(
+            cells.count > 1, 3 * np.sqrt(_within(cells) * _independent(cells)), np.inf
+        )
+
+        def trimmed(least: Floats | float = 0.0) -> Floats:
+            """Without lone outliers, as far as one row can explain them."""
+            allowed = np.maximum(reach, least)
+            return t - (t - t.clip(middle - allowed, middle + allowed)).clip(-within, within)
+
         tamed = replace(cells, cloud=replace(cells.cloud, t=t), scatter=cells.scatter / excess)
-        differences = Differences(tamed.cloud)
+        differences = Differences(tamed.cloud, trimmed())
         if len(cells) < 2 * SMALLEST_BLOCK and cells.rows >= 2 * len(cells) and cells.scatter.any():
             # Between a handful of cells the differences are mostly signal, and are not needed.
             differences.freedom[:] = 0
@@ -77,12 +92,17 @@ class Noise:
                 squares, freedom = squares + _scatter(tamed), freedom + cells.count - 1
             level = local_level(cells.cloud.x[0], squares, freedom)
             variance = _floored(level.variance, cells)
-            serial = serial_noise(cells.cloud.x[0], t, variance * unit)
-            return cls(cells, variance, level.freedom, shared, serial, excess)
+            between = differences.squares(differences.variances(variance * unit)).sum()
+            shortfall = max(1.0, between / (differences.freedom.sum() or np.inf))
+            of_cells = shortfall * variance * unit
+            # The long tails of some noise would otherwise pass for sharp features.
+            serial = serial_noise(cells.cloud.x[0], trimmed(_USUAL * np.sqrt(of_cells)), of_cells)
+            skew = _skew((t - middle) / np.sqrt(of_cells))
+            return cls(cells, variance, level.freedom, shared, serial, skew, excess)
 
         noise = with_shared(_shared_part(tamed, differences))
         # Cells that differ ever more with distance, from the finest scale on, trace a signal.
-        is_signal = noise.serial.finest_signal < 2 * SMALLEST_BLOCK
+        is_signal = np.mean(noise.serial.detail < 2 * SMALLEST_BLOCK) > 0.5
         return with_shared(0) if is_signal and 0 < noise.shared < _COPIES else noise
 
     @classmethod
@@ -103,7 +123,11 @@ class Noise:
             )
         level, order = min(found, key=lambda pair: pair[0].risk)
         return cls(
-            cells, _floored(level.variance, cells)[np.argsort(order)], level.freedom, excess=excess
+            cells,
+            _floored(level.variance, cells)[np.argsort(order)],
+            level.freedom,
+            skew=_skew(residuals / np.sqrt(excess * _independent(cells))),
+            excess=excess,
         )
 
 
@@ -115,13 +139,26 @@ def wildness(squares: Floats, usual: Floats | None = None) -> Floats:
     return np.maximum(squares / (_WILD**2 * variance or np.inf), 1)
 
 
-def _excess(cells: Merged, deviations: Floats) -> Floats:
-    """A cell that stands apart is wild, unless its own rows agree that it should."""
+def _neighbourhood(t: Floats) -> tuple[Floats, Floats]:
+    """The middle and the range of t among the four cells nearest to each."""
+    if len(t) < 9:
+        return t, np.zeros(len(t))
+    cell = np.arange(len(t))
+    others = np.arange(4)[:, None] + (cell - 2).clip(0, len(t) - 5)
+    around = t[others + (others >= cell)]
+    low, high = around.min(axis=0), around.max(axis=0)
+    return (low + high) / 2, high - low
+
+
+def _excess(cells: Merged, deviations: Floats, nearby: Floats | float = 0.0) -> Floats:
+    """A cell is wild if it stands far apart, both by the usual sd and by the one `nearby`.
+
+    One whose own rows agree with each other is not.
+    """
     squares = deviations**2 / _independent(cells)
-    within = np.where(cells.count > 1, _scatter(cells) / np.maximum(cells.count - 1, 1), np.inf)
-    return wildness(
-        np.minimum(squares, within), np.where(cells.count > 1, np.maximum(squares, within), squares)
-    )
+    within = np.where(cells.count > 1, _within(cells), squares)
+    by_usual = wildness(np.minimum(squares, within), within)
+    return np.minimum(by_usual, (np.abs(deviations) / (_WILD * nearby + 1e-100)).clip(1, 1e50) ** 2)
 
 
 def _independent(cells: Merged) -> Floats:
@@ -131,6 +168,18 @@ def _independent(cells: Merged) -> Floats:
 
 def _scatter(cells: Merged) -> Floats:
     return cells.scatter / cells.row_weight
+
+
+def _skew(deviations: Floats) -> float:
+    """The skewness, less twice what chance gives."""
+    centred = deviations - deviations.mean()
+    skewness = np.mean((centred / (centred.std() or 1)) ** 3)
+    return max(abs(float(skewness)) - 2 * (6 / len(centred)) ** 0.5, 0)
+
+
+def _within(cells: Merged) -> Floats:
+    """The variance of the rows in each cell."""
+    return _scatter(cells) / np.maximum(cells.count - 1, 1)
 
 
 def _floored(variance: Floats, cells: Merged) -> Floats:

@@ -14,11 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
+from nwplot.stats.noise.cycles import without_cycles
 from nwplot.stats.noise.differences import ORDER
 
 _TERMS = 4  # of a cubic
 SMALLEST_BLOCK = 7
 _HARDLY_SHARED = 1.1
+_PLAIN_ENERGY = 40.0  # of one block, in noise variances
 
 # Priors.
 _INDEPENDENT = 0.95  # that no noise is shared
@@ -28,12 +30,17 @@ _SIGNAL = 0.85  # that a scale holds signal, if a finer one does
 _FREQUENCY_EDGES = np.r_[0, np.pi * 2.0 ** np.linspace(-14, 0, 113)]
 _FREQUENCIES = (_FREQUENCY_EDGES[1:] + _FREQUENCY_EDGES[:-1]) / 2
 _LOG_VARIANCES = np.arange(-1.5, 14, 0.125)  # relative to what the finest differences show
+# No real noise follows one of the spectra exactly: each scale may be off by about 15%.
+_LEEWAY = np.exp(
+    -0.5 * np.minimum(np.subtract.outer(_LOG_VARIANCES, _LOG_VARIANCES) / 0.15, 15).clip(-15) ** 2
+)
+_LEEWAY /= _LEEWAY.sum(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
 class Serial:
     spectrum: Floats  # at `_FREQUENCIES`, over the variance that the finest differences show
-    finest_signal: float  # the cells in a block of the finest scale that holds signal
+    detail: Floats | float = np.inf  # per cell: the size of the smallest block there with signal
 
     def inflation(self, cells: Floats | float) -> Floats:
         """The variance of an average over so many cells, over what independence would give."""
@@ -41,7 +48,7 @@ class Serial:
         return np.asarray(np.interp(-np.log(cells), np.log(_FREQUENCY_EDGES[1:] / np.pi), below))
 
 
-INDEPENDENT = Serial(np.ones(len(_FREQUENCIES)), np.inf)
+INDEPENDENT = Serial(np.ones(len(_FREQUENCIES)))
 
 
 class _Energies(NamedTuple):
@@ -60,22 +67,39 @@ def serial_noise(x: Floats, t: Floats, variance: Floats) -> Serial:
     spectra, reach = _spectra()
     # Noise that reaches over much of the data cannot be told from their trend.
     spectra = spectra[reach <= len(x) / 16]
-    expected = np.log(spectra @ _bands(sizes)).T
+    bands = _bands(sizes)
     residual, cubics = _cubics(x, t, 1 / variance, blocks)
 
-    def posterior(energies: _Energies) -> Serial:
-        joint = _evidence(energies, blocks, expected)
-        joint[:, 0] += np.log(_INDEPENDENT / (1 - _INDEPENDENT) * max(len(spectra) - 1, 1))
-        chance = np.exp(joint - np.logaddexp.reduce(joint, axis=None))
-        finest = np.searchsorted(chance.sum(axis=1).cumsum(), 0.5)
-        spectrum = np.exp(chance.sum(axis=0) @ np.log(spectra))
-        return Serial(spectrum, float(np.r_[sizes, np.inf][finest]))
+    def posterior(energies: _Energies) -> Floats:
+        evidence = _evidence(energies, blocks, np.log(spectra @ bands).T)
+        evidence[0] += np.log(_INDEPENDENT / (1 - _INDEPENDENT) * max(len(spectra) - 1, 1))
+        return np.exp(np.exp(evidence - np.logaddexp.reduce(evidence)) @ np.log(spectra))
 
-    found = posterior(cubics)
-    if blocks[0] == 1 or found.inflation(len(x) / 16) < _HARDLY_SHARED:
-        return found
-    by_frequency = posterior(_cosines(residual, cubics))
-    return min(found, by_frequency, key=lambda each: float(each.inflation(len(x) / 16)))
+    def inflation(spectrum: Floats) -> float:
+        return float(Serial(spectrum).inflation(len(x) / 16))
+
+    spectrum = posterior(cubics)
+    if blocks[0] > 1 and inflation(spectrum) > _HARDLY_SHARED:
+        spectrum = min(spectrum, posterior(_cosines(residual, cubics)), key=inflation)
+        if (rest := without_cycles(x, t, residual, variance**-0.5)) is not None:
+            spectrum = min(
+                spectrum, posterior(_cubics(x, rest, 1 / variance, blocks)[1]), key=inflation
+            )
+    return Serial(spectrum, _detail(cubics, blocks, spectrum @ bands, len(x)))
+
+
+def _detail(energies: _Energies, blocks: Indices, expected: Floats, count: int) -> Floats:
+    """Per cell, the smallest block around it whose energy, or whose scale's, is plainly signal."""
+    detail = np.full(count, np.inf)
+    scales = (np.split(column, blocks.cumsum()[:-1]) for column in energies)
+    for sums, freedom, noise in zip(*scales, expected, strict=True):
+        plain = sums > noise * (_PLAIN_ENERGY + 2 * freedom)
+        total = freedom[~plain].sum()
+        everywhere = sums[~plain].sum() > noise * (1.5 * total + 3 * np.sqrt(2 * total))
+        found = everywhere | (np.convolve(plain, [1, 1, 1])[1:-1] > 0)
+        inside = found[np.arange(count) * len(sums) // count]
+        detail[inside] = np.minimum(detail[inside], count / len(sums))
+    return detail
 
 
 def _cubics(x: Floats, t: Floats, weight: Floats, blocks: Indices) -> tuple[Floats, _Energies]:
@@ -114,7 +138,7 @@ def _cosines(residual: Floats, like: _Energies) -> _Energies:
 
 
 def _evidence(energies: _Energies, blocks: Indices, expected: Floats) -> Floats:
-    """(finest scale with signal, spectrum): the log-likelihood. In the last row there is none."""
+    """Each spectrum's log-likelihood, from the (scales, spectra) log variances that it expects."""
     ratio = (energies.sums / energies.freedom).clip(0.05, np.exp(_LOG_VARIANCES[-1]))
     half, starts = energies.freedom[:, None] / 2, blocks.cumsum() - blocks
     excess = np.log(ratio)[:, None] - _LOG_VARIANCES
@@ -124,17 +148,24 @@ def _evidence(energies: _Energies, blocks: Indices, expected: Floats) -> Floats:
     density = np.exp(np.maximum(chi_square, -100))
     raised = step * density[:, ::-1].cumsum(axis=1)[:, ::-1]
     sparse = np.add.reduceat(np.log((1 - _FEATURES) * density + _FEATURES * raised), starts)
-    dense = np.log(step) + np.logaddexp.accumulate(sparse[:, ::-1], axis=1)[:, ::-1]
+    # The finer a scale, the less likely a signal that fills it.
+    dense = (
+        np.log(step / np.sqrt(blocks[:, None]))
+        + np.logaddexp.accumulate(sparse[:, ::-1], axis=1)[:, ::-1]
+    )
+    plain = np.add.reduceat(chi_square, starts)
+    best = plain.max(axis=1, keepdims=True)
+    plain = best + np.log(np.exp(np.maximum(plain - best, -500)) @ _LEEWAY)
     noise, signal = (
         np.array(
             [np.interp(at, _LOG_VARIANCES, row) for at, row in zip(expected, table, strict=True)]
         )
-        for table in (np.add.reduceat(chi_square, starts), np.logaddexp(sparse, dense) - np.log(2))
+        for table in (plain, np.logaddexp(sparse, dense) - np.log(2))
     )
     # The scales below the finest with signal are noise, and those above it are either.
     either = np.logaddexp(signal + np.log(_SIGNAL), noise + np.log(1 - _SIGNAL))
     below, above = noise.cumsum(axis=0) - noise, either[::-1].cumsum(axis=0)[::-1] - either
-    return np.vstack([below + signal + above, noise.sum(axis=0)])
+    return np.asarray(np.logaddexp.reduce([*(below + signal + above), noise.sum(axis=0)]))
 
 
 def _bands(sizes: Floats) -> Floats:
@@ -146,13 +177,16 @@ def _bands(sizes: Floats) -> Floats:
 
 @cache
 def _spectra() -> tuple[Floats, Floats]:
-    """White noise, then mixtures of it with AR(1) noise, plain or averaged; and their reach."""
-    reach, share, averaged = (
-        grid.reshape(-1, 1)
-        for grid in np.meshgrid(2 ** np.arange(-0.5, 8.1, 0.5), [1, 0.85, 0.6, 0.35, 0.15], [0, 1])
-    )
-    rho, cosine = np.exp(-1 / reach), np.cos(_FREQUENCIES)
-    shared = (1 - rho**2) / (1 - 2 * rho * cosine + rho**2) * ((1 + cosine) / (1 + rho)) ** averaged
-    spectra = np.vstack([np.ones_like(cosine), 1 - share + share * shared])
+    """White noise, then its mixtures with several kinds of serial noise; and their reach in cells."""
+    reach, cosine = 2 ** np.arange(-0.5, 8.1, 0.5)[:, None], np.cos(_FREQUENCIES)
+    rho = np.exp(-1 / reach)
+    ar1 = (1 - rho**2) / (1 - 2 * rho * cosine + rho**2)
+    # Averaging over a cell or an instrument's own smoothing takes out the fastest part.
+    kinds = [ar1 * (1 + a * cosine) / (1 + a * rho) for a in (0, 0.5, 1)]
+    window = np.ceil(2 * reach)
+    kinds.append((1 - np.cos(window * _FREQUENCIES)) / (window * (1 - cosine)))  # a running mean
+    mixtures = [1 - share + share * kind for share in (1, 0.85, 0.6, 0.35, 0.15) for kind in kinds]
+    spectra = np.vstack([np.ones_like(cosine), *mixtures])
     differences = (1 - cosine) ** ORDER * np.diff(_FREQUENCY_EDGES)
-    return spectra / (spectra @ differences / differences.sum())[:, None], np.r_[0, reach.ravel()]
+    spectra /= (spectra @ differences / differences.sum())[:, None]
+    return np.maximum(spectra, 1e-3), np.r_[0, np.tile(reach.ravel(), len(mixtures))]

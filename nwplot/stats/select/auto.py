@@ -54,7 +54,7 @@ def auto_sigma(cloud: Cloud, space: Space, degree: int) -> tuple[Floats, list[st
 def _along(cells: Merged, degree: int) -> _Search:
     """Mallows' Cp under the noise model: Σ w (residual² + 2 · leverage · variance · inflation)."""
     noise = Noise.along(cells)
-    weight = noise.precision * noise.level
+    weight = cells.row_weight * noise.level / noise.variance
     points = Merged.of_rows(replace(cells.cloud, weights=weight))
     usual = np.mean(weight * noise.variance) * noise.broad_inflation
 
