@@ -8,8 +8,8 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.stats import entropy, norm
 
-STEP = 0.02
-Y = np.arange(-1300, 1301) * STEP
+STEP = 0.01
+Y = np.arange(-2000, 2001) * STEP
 
 
 def line(x, values):
@@ -81,7 +81,7 @@ def borrowed(x, z, knot):
     """The histogram H at one knot, and its effective rows."""
     places, rows = np.unique(x, return_counts=True)
     position = ((rows.cumsum() - rows / 2) / len(x) + (places - x.min()) / np.ptp(x)) / 2
-    y = np.clip(3 * np.arcsinh(z / 3), -20, 20)
+    y = np.clip(3 * np.arcsinh(z / 3), -16, 16)
     own = np.array([np.maximum(1 - np.abs(y[x == p, None] - Y) / STEP, 0).sum(0) for p in places])
     ends = np.searchsorted(own.sum(0).cumsum() / len(x), norm.cdf(np.linspace(-2, 2, 11)) - 1e-9)
     classes = np.array([part.sum(axis=1) for part in np.split(own, ends + 1, axis=1)]).T
@@ -110,7 +110,7 @@ def borrowed(x, z, knot):
 
 def under_kernel(masses, width, power=0):
     """Σ masses · K · offset^power at each node, with the offset in widths."""
-    offset = np.arange(-400, 401) * STEP / max(width, 0.04)
+    offset = np.arange(-600, 601) * STEP / max(width, 0.02)
     bell = norm.pdf(offset) / norm.pdf(offset).sum()
     return np.correlate(masses, bell * offset**power, "same") + 1e-13 * (power == 0)
 
@@ -132,8 +132,9 @@ def shape(histogram, n):
     f = locally_normal(b)
     negentropy = norm.entropy(0, np.cov(Y, aweights=f, ddof=0) ** 0.5) - entropy(f) - np.log(STEP)
     b *= max(np.exp(-3 * negentropy), 0.5)
-    f, is_refined = locally_normal(b), False
-    for width in b / np.sqrt(2) ** np.arange(8):
+    whole, near, is_refined = locally_normal(b), np.abs(Y) < 6.005, False
+    f, histogram = whole[near], histogram[near]
+    for width in np.maximum(b / np.sqrt(2) ** np.arange(8), min(15 / n, b)):
         seen, expected = under_kernel(histogram, width), under_kernel(f, width)
         apart = 2 * (np.sqrt(count(seen, width) + 3 / 8) - np.sqrt(count(expected, width) + 3 / 8))
         w = np.clip(np.abs(apart) - 3, 0, 1)
@@ -141,7 +142,8 @@ def shape(histogram, n):
             f, width / 2
         )
         is_refined |= w.any()
-    return f / f.sum(), is_refined
+    whole[near] = f
+    return whole / whole.sum(), is_refined
 
 
 class LiteralDistribution:

@@ -17,7 +17,7 @@ from nwplot.stats.distribution.residual_rows import ResidualRows
 from nwplot.stats.distribution.slices import Slices
 from nwplot.stats.sums.cloud import Columns, blocks
 
-_BLOCK = 1024
+_BLOCK = 512
 # In variances of the curve: how far fitted residuals' variance falls short of new errors'.
 # Leaving a row out has already made up for 1 of it, if the noise is independent.
 _SHORTFALL = 2.6
@@ -113,7 +113,7 @@ class AdaptiveDistribution:
     def _blocks(self, at: Columns) -> Iterator[Slices]:
         count = len(at[0])
         with progress("p(t|x)", count) as advance:
-            for many in blocks(count, 32 * _BLOCK):
+            for many in blocks(count, 64 * _BLOCK):
                 points = tuple(x[many] for x in at)
                 masses, frames = self._on_heaps(points), self._body.frames(points)
                 for few in blocks(len(masses), _BLOCK):

@@ -16,14 +16,16 @@ from nwplot.stats.sums.cloud import Cloud, Columns
 ROWS_PER_KNOT = 5
 # Smoothing is done on y = squeezed(z), so that kernels widen in the tails, where rows are few.
 _KNEE = 3.0
-_STEP = 0.02
-_FARTHEST = 20.0  # z = 1,200
-_MARGIN = 3.5
+_STEP = 0.01
+_FARTHEST = 16.0  # z = 310
+_MARGIN = 3.0
 
 _NORMAL_ROWS = 3.0  # imaginary ones, which steady a small sample
 _WIDTH_ALONG_Y = 1.3  # for one row
 _REFINEMENTS = 2 ** -np.arange(0, 3.6, 0.5)
+_REFINED_REACH = 6.005  # farther out, rows are too few to repay the time
 _FINEST = 0.4  # in steps of rounding
+_FEWEST_ROWS = 15  # about how many must lie under a refinement's kernel, at the centre
 _EVIDENCE = 3.0  # in standard errors
 _TRACE = 1e-13  # a mass above the Fourier transform's rounding errors
 
@@ -82,8 +84,8 @@ def _histograms(
 ) -> tuple[Floats, Floats]:
     """Nodes of y, and at each the weight of the rows nearest to each knot."""
     y = squeezed(edges).clip(-_FARTHEST, _FARTHEST)
-    first = np.floor(min(y.min(), 0) - _MARGIN) / _STEP
-    count = round(np.ceil(max(y.max(), 0) + _MARGIN) / _STEP - first) + 1
+    first = math.floor((min(y.min(), -1) - _MARGIN) / _STEP)
+    count = math.ceil((max(y.max(), 1) + _MARGIN) / _STEP) - first + 1
     # Spread over one step, a value is shared between two nodes as by linear interpolation.
     middle, length = (y[1:] + y[:-1]) / (2 * _STEP), np.maximum(np.diff(y, axis=0) / _STEP, 1)
     # The histogram steps up where a stretch begins, and down where it ends.
@@ -127,8 +129,10 @@ def _smoothed(local: Floats, nodes: Floats, rows: Floats, finest: float) -> tupl
     detail = _negentropy(_locally_normal(local, widths, rows), nodes)
     widths = np.maximum(widths * np.maximum(np.exp(-3 * detail), 0.5), finest)
     masses = _locally_normal(local, widths, rows)
+    floor = np.clip(_FEWEST_ROWS / rows, finest, widths)
+    near = np.s_[:, slice(*np.searchsorted(nodes, [-_REFINED_REACH, _REFINED_REACH]))]
     for finer in _REFINEMENTS:
-        masses = _refined(masses, local, np.maximum(widths * finer, finest), rows)
+        masses[near] = _refined(masses[near], local[near], np.maximum(widths * finer, floor), rows)
     return masses, widths
 
 

@@ -16,7 +16,7 @@ from nwplot.stats.distribution.table import (
     height_holding,
 )
 
-_SD_STRIDE = 5  # nodes to a class; grouping adds under 0.1% to the sd
+_SD_STRIDE = 10  # nodes to a class; grouping adds under 0.1% to the sd
 _SHALLOWEST_DIP = 0.9  # between two modes, as a share of the lower
 
 
