@@ -3,8 +3,8 @@
     python benchmarks/every_path.py [ROWS...] [--only WORD...] [--shapes NAME...]
 
 By default it takes the three basic commands and a few Python calls at 1e5 rows. `--only` picks the
-paths whose names hold one of the words, and `--only ""` takes them all. Commands are measured in
-wall time and peak memory, and Python calls in CPU time and peak allocation.
+paths whose names hold one of the words (such as `period`), and `--only ""` takes them all.
+Commands are measured in wall time and peak memory, Python calls in CPU time and peak allocation.
 """
 
 import os

@@ -32,7 +32,7 @@ import matplotlib
 matplotlib.use("agg")
 import matplotlib.pyplot as plt, pandas as pd
 from statsmodels.nonparametric.smoothers_lowess import lowess
-data = pd.read_csv("{}")
+data = pd.read_csv("even.csv")
 curve = lowess(data.t, data.x, frac=0.1, delta=0.01)
 plt.plot(data.x, data.t, ".")
 plt.plot(*curve.T)
@@ -41,12 +41,9 @@ plt.savefig("lowess.png")
 PAIRS = {
     "`--help` and `import click`": ("--help", "import click", 15),
     "`fig` and six empty axes": ("fig -q --sigma 0.02 0.06 0.1", SIX_AXES, 7),
-    "`plot`, 1e6 even rows, and the lowess script": (
-        "plot -q even.csv",
-        LOWESS.format("even.csv"),
-        5,
-    ),
-    "the same with lognormal x": ("plot -q skewed.csv", LOWESS.format("skewed.csv"), 5),
+    "`plot`, 1e6 rows, and pandas, lowess, matplotlib": ("plot -q even.csv", LOWESS, 5),
+    # On the skewed rows the script's delta no longer fits x's range, and it is four times slower.
+    "`plot`, 1e6 skewed rows, and that script on even ones": ("plot -q skewed.csv", LOWESS, 3),
 }
 FILES = {"even.csv": 10**6, "skewed.csv": 10**6, "large.csv": 10**7}
 
