@@ -176,7 +176,7 @@ def _unknown_option(ctx: click.Context, flag: str) -> click.UsageError:
 
 
 def _files_among(entries: list[list[str]], look_on_disk: bool) -> list[list[str]]:
-    """The would-be list values that are the file. A number never is, even if a file has its name."""
+    """The would-be list values that name the data. A number never does, even if a file has it."""
     named = [e for e in entries if _is_data_name(e[1])]
     if named or not look_on_disk:
         return named

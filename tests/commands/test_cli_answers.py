@@ -45,9 +45,8 @@ def test_bands_and_quantiles_stay_within_the_bounds(name, top, cli):
 
 
 def test_bounds_can_be_lifted(cli):
-    assert (
-        np.nanmin(cli("fit cover.csv --band prediction --bounds -inf inf").numbers("pi_lower")) < 0
-    )
+    held, free = (cli(f"fit cover.csv {bounds}") for bounds in ("", "--bounds -inf inf"))
+    assert held.numbers("upper").max() == 100 < free.numbers("upper").max()
 
 
 @pytest.mark.parametrize("model", ["", "--sigma auto", "--sigma 1.5 --degree 2"])
