@@ -115,8 +115,9 @@ def miss(problem: Problem, x, curves) -> float:
 
 def centiles(problems: dict[str, Problem], seed: int) -> None:
     ratios = {}
-    for rows, repeats in ((200, 12), (2000, 3)):
-        cases = [(p, p.sample(rows, seed + r)) for p in problems.values() for r in range(repeats)]
+    for rows, repeats in ((200, 20), (2000, 5)):
+        repeated = [problem for problem in problems.values() for _ in range(repeats)]
+        cases = [(p, p.sample(rows, own)) for own, p in enumerate(repeated, seed)]
         peers = quantreg([sample for _, sample in cases])
         misses = [
             (miss(p, x, nwplot.fit(x, t).quantile(x, LEVELS).T), miss(p, x, peer))
@@ -168,12 +169,14 @@ def coverage(problems: dict[str, Problem], seed: int) -> None:
     def cells(rows: int, rho: float, repeats: int):
         for model in MODELS:
             shares = [
-                np.mean([covered(problem, model, rows, rho, seed + r) for r in range(repeats)])
-                for problem in problems.values()
+                np.mean(
+                    [covered(problem, model, rows, rho, seed + 50 * n + r) for r in range(repeats)]
+                )
+                for n, problem in enumerate(problems.values())
             ]
             yield f"{np.mean(shares):.1%} ({min(shares):.1%} to {max(shares):.1%})"
 
-    cases = ((100, 0, 8), (300, 0, 4), (2000, 0, 1), (600, 0.7, 3))
+    cases = ((100, 0, 16), (300, 0, 8), (2000, 0, 2), (600, 0.7, 8))
     table(
         "Covered by the 95% prediction band: the mean over the problems, and their range",
         ["rows", "AR(1)", *MODELS],

@@ -137,9 +137,9 @@ def _rounding(values: Floats, repeats: Floats) -> float:
 
 
 def _heaps(values: Floats, repeats: Floats, bounds: Bounds) -> Floats:
-    """Bounds that hold several rows, a value far commoner than any other, and a last one left."""
+    """Bounds that hold several rows, an inner value far commoner than any, and a last one left."""
     is_heap = np.isin(values, bounds) & (repeats >= _FEWEST_ON_A_BOUND)
     is_common = repeats > repeats.max() / 5
     if is_common.sum() == 1 and repeats.max() >= max(repeats.sum() / 4, 10):
-        is_heap |= is_common
+        is_heap[1:-1] |= is_common[1:-1]
     return values if (~is_heap).sum() < 2 or np.isin(values, bounds).all() else values[is_heap]
