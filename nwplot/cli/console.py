@@ -34,7 +34,7 @@ def standard_stream(descriptor: int) -> BinaryIO:
 
 def say(message: str) -> None:
     """One message, in UTF-8 whatever the locale. With nowhere to say it, the work goes on."""
-    if sys.stderr is None:  # closed from the start, so its descriptor may now be an output's
+    if sys.__stderr__ is None:  # closed from the start, so its descriptor may now be an output's
         return
     over_bar = "\r\x1b[K" if os.isatty(STDERR) and "tqdm" in sys.modules else ""
     line = f"{over_bar}nwplot: {message.translate(_ESCAPED)}\n"

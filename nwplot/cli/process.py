@@ -1,6 +1,7 @@
 """How the process starts, and how it ends when it is told to stop."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -24,6 +25,8 @@ def prepare() -> None:
     os.environ.pop("MPLBACKEND", None)
     # A matplotlibrc can make matplotlib adopt the locale on import, month names and all.
     os.environ["LC_ALL"] = "C"
+    if sys.stderr is None:  # it is closed, and numpy 2.0 would fail to load
+        sys.stderr = io.StringIO()
     # The system's own reaction to Ctrl-C is immediate, even inside a long call into C.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)

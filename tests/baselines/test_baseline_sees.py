@@ -61,14 +61,14 @@ def test_an_edit_to_an_artist_shows(words):
 
 def test_a_spike_between_the_points_of_the_fixed_grid_shows(tmp_path):
     def figure(height):
-        x = np.r_[np.linspace(0, 1, 41), 0.5012]
-        fit = nwplot.fit(x, np.r_[np.zeros(41), height], 1e-5, 0.1)
+        x = np.r_[np.linspace(0, 1, 41), 0.5008, 0.5012, 0.5016]
+        fit = nwplot.fit(x, np.r_[np.zeros(42), height, 0], 1e-5, 0.1)
         look = {"xlim": (0, 1), "tlim": (-1, 1), "dpi": 30}
         return nwplot.plot(fit, band="none", density=False, points=False, **look)
 
     nwplot.check(figure(0.0), tmp_path / "a.png", update=True)
     nwplot.check(figure(0.0), tmp_path / "a.png")
-    with pytest.raises(AssertionError, match="mean changed"):
+    with pytest.raises(AssertionError, match="mean changed shape at 50%"):
         nwplot.check(figure(0.6), tmp_path / "a.png")
 
 
