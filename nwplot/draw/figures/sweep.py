@@ -52,7 +52,7 @@ def sweep(fit: Fit, low: Any, high: Any, *, sigma_t: float | str = "page", **loo
             images.append(pixels(figure))
             advance(1)
     logs = np.log10([each.sigmas[0] for each in fits])
-    size = figure.get_figwidth(), max(_CHART_HEIGHT * figure.get_figwidth(), 1.2)
+    size = figure.get_figwidth(), max(_CHART_HEIGHT * figure.get_figwidth(), 1.7)
     chart = _error_chart(fits, logs, best, Look(dpi=options.dpi, size=size))
     places = chart.axes[0].transData.transform(np.c_[logs, logs])[:, 0] / chart.bbox.width
     captions = [f"σ = {labels.sigma(f)}, leave-one-out error {_error(f):.4g}" for f in fits]
