@@ -151,7 +151,7 @@ class LiteralDistribution:
 
     def __init__(self, x, t, knot, dependence):
         at, self.is_bounded = np.unique(x)[knot], t.min() >= 0
-        widening = np.sqrt(1 + (2 / len(t)) * (2.6 * dependence - 1))
+        widening = np.sqrt(1 + (2 / len(t)) * (3 * dependence - 2))
         self.heap = line(x, 1.0 * (t == 0))[0](at) if t.min() == 0 else 0
         x, t, r = x[t != 0], t[t != 0], left_out(x, t)[t != 0]
         self.offset = link_offset(x, t, r) if self.is_bounded else None

@@ -19,8 +19,7 @@ from nwplot.stats.sums.cloud import Columns, blocks
 
 _BLOCK = 512
 # In variances of the curve: how far fitted residuals' variance falls short of new errors'.
-# Leaving a row out has already made up for 1 of it, if the noise is independent.
-_SHORTFALL = 2.6
+_SHORTFALL = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +71,8 @@ class AdaptiveDistribution:
 
         The shortfall grows with the curve's variance, which correlated noise raises too.
         """
-        shortfall = self._rows.leverage * (_SHORTFALL * max(self.curve.dependence, 1) - 1)
+        # Leaving each row out has made up for twice the leverage already.
+        shortfall = self._rows.leverage * (_SHORTFALL * max(self.curve.dependence, 1) - 2)
         return math.sqrt(1 + min(shortfall, 1))
 
     @cached_property
