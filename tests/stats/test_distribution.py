@@ -154,10 +154,11 @@ def test_modes_that_trade_their_shares_stay_apart():
     assert (between < np.minimum(lower, upper) / 4).all()
 
 
-def test_a_summary_of_many_rows_keeps_a_normal_density():
+@pytest.mark.parametrize("places", [8, 10**9])
+def test_a_summary_of_many_rows_keeps_a_normal_density(places):
     random = np.random.default_rng(0)
-    x, t = random.random(1_000_000), np.linspace(-3, 3, 600)
-    at = np.linspace(0, 1, 40)
+    x, t = random.integers(0, places, 1_000_000) / (places - 1), np.linspace(-3, 3, 600)
+    at = np.linspace(0, 1, min(places, 40))
     densities = nwplot.fit(x, random.normal(wave(x))).density(at, t)
     assert densities == pytest.approx(stats.norm.pdf(t, wave(at)[:, None]), abs=0.01)
     assert {len(signal.find_peaks(density)[0]) for density in densities} == {1}

@@ -51,7 +51,8 @@ class Body:
             mean, residuals = fitter.centre(g, robust=True)
 
         residuals = residuals * widening
-        rounding = rows.rounding * link.slope(cloud.t)
+        spans = np.hypot(rows.rounding, rows.spans)
+        rounding = spans * link.slope(cloud.t)
         # The last term gives data with no noise a width that floats can still resolve.
         least = 1e-9 * typical_size(g - np.median(g), None) + 1e-12 * typical_size(g, None)
         scale, unseen = fitter.scale(np.sqrt(residuals**2 + rounding**2 / 12 + least**2))
@@ -61,9 +62,9 @@ class Body:
             # Measured in a scale that includes σₜ, the kernel is never wider than 1.
             scale, unseen = _including(sigma_t, scale), np.hypot(unseen, sigma_t)
             widths = sigma_t / scale(knots.points)[:, None]
-        # A rounded value stands for an interval of t, in quarters because a link bends it.
+        # A rounded or merged value stands for an interval, in quarters where a link may bend it.
         shares = np.linspace(-0.5, 0.5, 5 if rows.rounding else 2)[:, None]
-        offsets = link.forward(bounds.clip(cloud.t + shares * rows.rounding)) - g
+        offsets = link.forward(bounds.clip(cloud.t + shares * spans)) - g
         shape = Shape.fit(cloud, knots, (residuals + offsets) / unseen, widths)
         reach = _REACH * np.ptp(cloud.t) + 10 * (sigma_t or least)
         limits = bounds.clip(np.array([cloud.t.min() - reach, cloud.t.max() + reach]))

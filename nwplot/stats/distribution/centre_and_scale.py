@@ -124,7 +124,7 @@ def _scale_cells(cloud: Cloud) -> Indices:
     cells = cells_of(cloud, _SCALE_CELLS)
     rows = np.bincount(cells, cloud.counts)
     joined = (rows.cumsum() - rows / 2) * round(cloud.size ** (2 / 3)) // cloud.size
-    return joined.astype(np.intp)[cells] + cloud.side(cloud.x[0])
+    return np.asarray(joined[cells] + cloud.side(cloud.x[0]), dtype=np.intp)
 
 
 def _fitted(curve: FittedMean) -> Floats:

@@ -19,7 +19,6 @@ _SAMPLE = 1200  # with three or more predictors, the most rows of which a curve 
 _CELLS = (256, 2048)
 _CELLS_PER_FREEDOM = 8
 _BINS_PER_E = 16  # for each factor of e in a residual, or in the distance to a bound
-_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +28,7 @@ class ResidualRows:
     leverage: float  # a row's usual share in the mean at its own x
     rounding: float  # the step to which t is rounded, or 0
     heaps: Floats  # the values of t that have a mass of their own, in rising order
+    spans: Floats  # how wide an interval of t each point stands for, rounding aside
     # In a summary, the cloud's x is that of a whole cell and this is the mean x of a point's rows.
     own_x: Columns | None = None
 
@@ -44,7 +44,7 @@ class ResidualRows:
         scatter = math.sqrt(np.average(residuals**2, weights=cloud.weights))
         heaps = _heaps(values, repeats, bounds)
         rounding = min(_rounding(values, repeats[~np.isin(values, heaps)]), 4 * scatter)
-        rows = cls(cloud, residuals, leverage, rounding, heaps)
+        rows = cls(cloud, residuals, leverage, rounding, heaps, np.zeros(len(cloud)))
         if cloud.size > _MOST_ROWS:
             count = np.clip(_CELLS_PER_FREEDOM * leverage * cloud.size, *_CELLS)
             rows = rows._summary(cells_of(cloud, float(count)), bounds)
@@ -56,7 +56,7 @@ class ResidualRows:
     def only(self, rows: Mask | Indices) -> "ResidualRows":
         own_x = self.own_x and tuple(x[rows] for x in self.own_x)
         cloud, residuals = self.cloud.renumbered(rows), self.residuals[rows]
-        return replace(self, cloud=cloud, residuals=residuals, own_x=own_x)
+        return replace(self, cloud=cloud, residuals=residuals, spans=self.spans[rows], own_x=own_x)
 
     def _summary(self, cells: Indices, bounds: Bounds) -> "ResidualRows":
         """One point for the rows of a cell that have nearly the same t."""
@@ -68,28 +68,34 @@ class ResidualRows:
         cell = np.empty(len(points), dtype=np.intp)
         cell[points.label] = cells
         weighted = self.residuals if cloud.weights is None else self.residuals * cloud.weights
+        residuals = np.bincount(points.label, weighted) / points.weight
+        scatter = (
+            np.bincount(points.label, weighted * self.residuals) - points.weight * residuals**2
+        )
+        # Beside a bound, t itself scatters less than the residuals do.
+        variance = scatter.clip(0, points.scatter) / points.weight
         merged = replace(points.cloud, weights=points.weight, counts=points.count)
         return replace(
             self,
             cloud=at_cell_centres(merged, cell),
-            residuals=np.bincount(points.label, weighted) / points.weight,
+            residuals=residuals,
+            spans=np.sqrt(12 * variance),
             own_x=merged.x,
         )
 
     def _bins(self, cells: Indices, bounds: Bounds) -> Indices:
         """Narrow near the mean and near a bound. Each heap has a bin to itself."""
         t, unit = self.cloud.t, typical_size(self.residuals, self.cloud.counts) / 8
-        # Each cell's bins are staggered, or together they would make a comb.
-        stagger = np.arange(cells.max() + 1) * _GOLDEN % 1
-        # Where cells are many, they make up for coarser bins.
-        per_e = _BINS_PER_E / math.sqrt(max(len(stagger) / _CELLS[0], 1))
+        # A crowded cell needs finer bins; many small ones make up for coarser bins.
+        crowding = np.bincount(cells, self.cloud.counts) * (_CELLS[0] / self.cloud.size)
+        per_e = _BINS_PER_E * np.maximum(crowding, np.sqrt(crowding)).clip(1 / 3, 16)
         bins = np.empty(len(t), dtype=np.intp)
         for rows in blocks(len(t)):
             place = np.arcsinh(self.residuals[rows] / unit)
             for bound, sign in zip(bounds, (1, -1), strict=True):
                 if math.isfinite(bound):
                     place += sign * np.log(np.abs(t[rows] - bound) / unit + 1e-3) / 2
-            bins[rows] = np.rint(place * per_e + stagger[cells[rows]])
+            bins[rows] = np.rint(place * per_e[cells[rows]])
         bins -= bins.min() - len(self.heaps)
         for number, heap in enumerate(self.heaps):
             bins[t == heap] = number

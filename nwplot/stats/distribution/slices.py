@@ -33,7 +33,7 @@ class Slices:
 
     def cdf(self, t: Floats) -> Floats:
         below = self.on_heaps @ (self.heaps[:, None] <= t)
-        return np.minimum(below + self._body_below(self.shape.cdf(self._to_y(t))), 1)
+        return np.minimum(below + self._body_cdf(t), 1)
 
     def density(self, t: Floats) -> Floats:
         y, inside = self._to_y(t), self.body.limits.clip(t) == t
@@ -42,7 +42,7 @@ class Slices:
     def quantile(self, q: Floats) -> Floats:
         # Each heap takes a stretch of the levels, and moves the body's levels above it along.
         masses, (under, inside) = self.on_heaps, self._cut
-        starts = self._body_below(self.shape.cdf(self._to_y(self.heaps)))
+        starts = self._body_cdf(self.heaps)
         starts += masses.cumsum(axis=1) - masses
         into = q - starts[:, :, None]
         level = (q - into.clip(0, masses[:, :, None]).sum(axis=1)).clip(0, self._share)
@@ -161,6 +161,11 @@ class Slices:
     @property
     def _gain(self) -> Floats:
         return self._share / self._cut[1]
+
+    def _body_cdf(self, t: Floats) -> Floats:
+        """It is complete at the upper limit, even if the cut has left next to nothing."""
+        below = self._body_below(self.shape.cdf(self._to_y(t)))
+        return np.where(t >= self.body.limits.high, self._share, below)
 
     def _body_below(self, shape_below: Floats) -> Floats:
         return np.clip((shape_below - self._cut[0]) * self._gain, 0, self._share)
