@@ -1,54 +1,56 @@
-"""How often the 95% bands cover, at the default bandwidth, in seeded simulations."""
+"""How often the 95% confidence bands of both models cover, also under serial noise."""
 
 import logging
 
 import numpy as np
-from auto_rule import ar1, bump, sine
+from problems import bump
+from troubles import serial, serial_and_loud, serial_and_white, sine
 
 import nwplot
 
-REPEATS = 200
-CURVES = {"sine": sine(1), "bump": bump, "line": lambda x: 2 * x, "3 waves": sine(3)}
+REPEATS = 50
+CURVES = {
+    "sine": sine(1),
+    "bump": lambda x: x + 2 * bump(x, 0.5, 0.05),
+    "line": lambda x: 2 * x,
+    "3 waves": sine(3),
+}
+NOISES = {
+    "independent": lambda random, x: random.normal(0, 0.15 + 0.35 * x),
+    "AR(1) 0.7": serial(0.7),
+    "AR(1) plus white": serial_and_white,
+    "AR(1) with a loud stretch": serial_and_loud,
+}
 
 
-def noise_level(x):
-    return 0.15 + 0.35 * x
+def coverage(curve, noise, sigma, seed):
+    """Pointwise and simultaneous coverage in one sample, and how much wider the second band is.
 
-
-def coverage(curve, rows: int, rho: float, degree: int, seed: int) -> list[float]:
-    """Pointwise, simultaneous and prediction coverage in one sample, and the share left empty."""
+    A point where the band is empty counts as a miss.
+    """
     random = np.random.default_rng(seed)
-    x, new_x = np.sort(random.beta(1.3, 2, (2, rows)))
-    t = curve(x) + noise_level(x) * ar1(random, rows, rho)
-    new_t = curve(new_x) + random.normal(0, noise_level(new_x))
-    fit, at = nwplot.fit(x, t, degree=degree), np.linspace(x[0], x[-1], 100)
-
-    def inside(band, values):
-        lower, upper = band
-        return ((lower <= values) & (values <= upper))[~np.isnan(lower)]
-
+    x = np.sort(random.beta(1.3, 2, 600))
+    fit = nwplot.fit(x, CURVES[curve](x) + NOISES[noise](random, x), sigma)
+    truth = CURVES[curve](at := x[3::6])
+    (lower, upper), (floor, ceiling) = (fit.confidence(at, 0.95, whole) for whole in (False, True))
     return [
-        inside(fit.confidence(at), curve(at)).mean(),
-        inside(fit.confidence(at, simultaneous=True), curve(at)).all(),
-        inside(fit.prediction(new_x), new_t).mean(),
-        np.isnan(fit.confidence(at)[0]).mean(),
+        np.mean((lower <= truth) & (truth <= upper)),
+        np.all((floor <= truth) & (truth <= ceiling)),
+        np.nanmean((ceiling - floor) / (upper - lower)),
     ]
 
 
-def main() -> None:
+def main():
     logging.disable()
-    print(f"{REPEATS} samples each; pointwise, simultaneous, prediction, empty; degree 0, then 1")
-    for rows, rho in ((300, 0), (600, 0.7)):
-        for name, curve in CURVES.items():
-            cells = [
-                np.mean([coverage(curve, rows, rho, degree, s) for s in range(REPEATS)], axis=0)
-                for degree in (0, 1)
-            ]
-            print(
-                f"{name:8} N = {rows}, AR(1) {rho:<4}",
-                *(f"{c:7.1%}" for c in np.ravel(cells)),
-                flush=True,
-            )
+    print(
+        "| noise | adaptive, pointwise | whole | `auto`, pointwise | whole |\n" + "|---" * 5 + "|"
+    )
+    for noise in NOISES:
+        cells = []
+        for sigma in ("adaptive", "auto"):
+            runs = [coverage(c, noise, sigma, seed) for c in CURVES for seed in range(REPEATS)]
+            cells += [f"{share:.1%}" for share in np.mean(runs, axis=0)[:2]]
+        print("|", " | ".join([noise, *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,9 @@ OTHER_NOISES = {
     "binary": lambda random, mean: 1.0 * (random.random(len(mean)) < mean),
     "counts": lambda random, mean: 1.0 * random.poisson(mean),
     "lognormal": lambda random, mean: mean * random.lognormal(-0.32, 0.8, len(mean)),
-    "mostly zeros": lambda random, mean: random.exponential(4 * mean) * (random.random(len(mean)) < 0.25),
+    "mostly zeros": lambda random, mean: (
+        random.exponential(4 * mean) * (random.random(len(mean)) < 0.25)
+    ),
 }
 SEEDS = {"tuning": 1, "report": 2}
 

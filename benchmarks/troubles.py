@@ -1,5 +1,6 @@
-"""Simulated data that trouble a choice of bandwidth, and the best fixed σ in hindsight."""
+"""The default and `auto` beside the best fixed σ, on data that trouble a choice of bandwidth."""
 
+import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -69,6 +70,15 @@ class Trouble(NamedTuple):
         sigmas = np.geomspace(0.001, 0.3, 25)
         return min(self.error(x, nwplot.fit(x, t, sigma, degree=degree)) for sigma in sigmas)
 
+    def ratio(self, seed, sigma, degree=1):
+        """The error against the true curve, over that of the best fixed σ at this degree."""
+        (x, t), given = self.sample(seed)
+        if sigma == "adaptive":
+            fit = nwplot.fit(*given)
+        else:  # judged on the undamaged rows, since no one σ can undo a wild t in the fit itself
+            fit = nwplot.fit(x, t, nwplot.fit(*given, sigma, degree=degree).sigma, degree=degree)
+        return self.error(x, fit) / self.least_error(x, t, degree)
+
 
 def _plain(damage):
     return Trouble(sine(1), uneven(500), white(0.3), damage)
@@ -112,3 +122,17 @@ TROUBLES = {
     "AR(1) plus white noise": Trouble(sine(1), even(600), serial_and_white),
     "AR(1) with a loud stretch": Trouble(sine(1), even(600), serial_and_loud),
 }
+
+
+def main():
+    logging.disable()
+    rules = ("adaptive", "auto", "cv")
+    print("| data | adaptive | `auto` | `cv` |\n|---|---|---|---|")
+    for name, trouble in TROUBLES.items():
+        ratios = [[trouble.ratio(seed, rule) for seed in range(21)] for rule in rules]
+        cells = (f"{np.median(each):.2f} ({max(each):.1f})" for each in ratios)
+        print("|", " | ".join([name, *cells]), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

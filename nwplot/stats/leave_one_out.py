@@ -165,6 +165,16 @@ class Merged:
         return self.cloud.point_weights
 
     @cached_property
+    def independent(self) -> Floats:
+        """Σw² / (Σw)²: the variance of a group's mean, if its rows are independent and of sd 1."""
+        return self.row_weight / self.weight
+
+    @cached_property
+    def within(self) -> Floats:
+        """The variance of the rows in each group."""
+        return self.scatter / self.row_weight / np.maximum(self.count - 1, 1)
+
+    @cached_property
     def total_squares(self) -> float:
         """Σ w (t − the mean of t)²."""
         t = self.cloud.t - self.cloud.t_centre

@@ -44,7 +44,7 @@ def edges_of(x: Floats, count: int, counts: Floats | None = None) -> Floats:
     shares = (np.arange(1, count) + 1e-3 / np.pi) / count
     after = np.unique(np.searchsorted(position, 2 * (x[0] + shares * (x[-1] - x[0]))))
     after = after[(after > 0) & (after < len(x))]
-    return (x[after] + x[after - 1]) / 2
+    return np.asarray((x[after] + x[after - 1]) / 2)
 
 
 def cell_of(x: Floats, edges: Floats) -> Indices:

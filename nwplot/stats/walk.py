@@ -5,8 +5,9 @@ A path takes one rung, and one kind of fit, at each step along x. Its weight is
     exp(−Σ risk of its choices) × Π chance of its moves,
 
 where moving n rungs has a chance ∝ aⁿ. A rung's weight at a step is that of all the paths through
-it: the forward-backward sums of a hidden Markov chain. Several a compete in the same way, the
-first of them 0, and each half as likely as the one before, so the width stays constant unless the data ask for a change.
+it: the forward-backward sums of a hidden Markov chain. Four values of a compete in the same way,
+each half as likely as the one before. The first is 0, so the width stays constant unless the data
+ask for a change.
 """
 
 from typing import NamedTuple

@@ -62,11 +62,11 @@ class Blend(ABC):
         """(M, the ladder's points)."""
 
     def _width(self, weights: Floats) -> Floats:
-        return np.exp(weights.sum(axis=1) @ np.log(self.ladder.widths[:, 0]))
+        return np.asarray(np.exp(weights.sum(axis=1) @ np.log(self.ladder.widths[:, 0])))
 
     def sigma_at(self, at: Columns) -> Floats:
         shape = self.ladder.widths[0] / self.ladder.widths[0, 0]
-        return self.local(at).width[:, None] * shape * self.warp.stretch(at)
+        return np.asarray(self.local(at).width[:, None] * shape * self.warp.stretch(at))
 
     def support(self, at: Columns) -> Floats:
         """Σ rows · Gaussian at the local width, between its values at the two nearest rungs."""

@@ -46,7 +46,7 @@ class Ladder:
 
     def plain_weights(self, weights: Floats) -> Floats:
         """From (M, degrees, rungs) weights of the candidates, those of the plain fits."""
-        return np.einsum("mdc,dcr->mdr", weights, self._mixing)
+        return np.asarray(np.einsum("mdc,dcr->mdr", weights, self._mixing))
 
     def candidates(self, at: Columns) -> tuple[Floats, Floats]:
         """Their values and influences, each as (M, degrees, rungs)."""

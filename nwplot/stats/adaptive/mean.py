@@ -41,7 +41,7 @@ class AdaptiveMean:
 
     def slope(self, at: Columns) -> Floats:
         """(M, p)."""
-        return self._at(at, Stretch.slope) * self._link_slope(at)[:, None]
+        return np.asarray(self._at(at, Stretch.slope) * self._link_slope(at)[:, None])
 
     def sigma_at(self, at: Columns) -> Floats:
         """(M, p)."""
@@ -143,7 +143,7 @@ class AdaptiveMean:
         if not self._is_binary:
             return np.ones(len(at[0]))
         chance = self.mean(at)
-        return chance * (1 - chance)
+        return np.asarray(chance * (1 - chance))
 
     def _on_link(self, at: Columns) -> Estimate:
         def columns(_: Stretch, blend: Blend, at: Columns) -> Floats:

@@ -47,7 +47,7 @@ class Cells:
     def risks(self, values: Floats, influences: Floats) -> Floats:
         """From the candidates' values and influences at the cells, all (cells, degrees, rungs).
 
-        With z a cell's standardised residual, n its rows, h its leverage and φ the serial inflation:
+        With z a cell's standardised residual, n its rows, h its leverage, φ the serial inflation:
 
             (ν + 1) log(1 + z² / ν) + 2.7 h φ + 2 h²,    ν = 8 n
 

@@ -24,7 +24,7 @@ class Spline:
 
     def __call__(self, values: Floats, at: Floats) -> Floats:
         index, shares = self.shares(at)
-        return np.vecdot(shares, values[index])
+        return np.asarray(np.vecdot(shares, values[index]))
 
     def shares(self, at: Floats) -> tuple[Indices, Floats]:
         """For each point, four nodes and their weights."""

@@ -49,7 +49,7 @@ class Confidence:
         noise, sigma = self.noise, _WIDENING * self.residuals.smoother.sigma
         centre, error, points_in_reach = self._quadratic(at)
         cells = noise.cells
-        row_variance = replace(cells.cloud, t=noise.variance * cells.weight / cells.row_weight)
+        row_variance = replace(cells.cloud, t=noise.variance / cells.independent)
         variance = Smoother(row_variance, sigma, 0).local_fit(at).mean.clip(0)
         inflation = noise.serial.inflation(points_in_reach * len(cells) / len(self._points))
         se = error * np.sqrt(variance * inflation)
@@ -70,7 +70,7 @@ class Confidence:
     def _quadratic(self, at: Columns) -> Floats:
         """Its value, its standard error for noise of sd 1, and how many points it rests on."""
         points, cloud, smoother = self._points, self._points.cloud, self.residuals.smoother
-        independent, t = points.row_weight / points.weight, cloud.t - cloud.t_centre
+        independent, t = points.independent, cloud.t - cloud.t_centre
         found = np.empty((3, len(at[0])))
         with progress("confidence band", len(at[0])) as advance:
             for region in regions(cloud, smoother.sigma, at, share=1e-5) if len(at[0]) else ():

@@ -10,7 +10,7 @@ ORDER = 3
 # Overlapping differences repeat one another: each adds this much to the degrees of freedom.
 _FREEDOM = 0.433
 _STRETCH = 40
-_FEATURE = 40.0  # in upper quartiles of the squares: 7 sds of normal noise
+_FEATURE = 16.0  # in upper quartiles of the squares: 4.6 sds of normal noise
 
 
 class Differences:
@@ -47,11 +47,12 @@ class Differences:
         upper_quartile = np.sort(stretches)[..., width * 3 // 4]
         place = (np.arange(count) * stretches.shape[-2]) // count
         usual = np.maximum(upper_quartile[..., place], np.sort(trimmed)[..., count * 3 // 4, None])
-        cut = np.maximum(trimmed - _FEATURE * usual, 0) * (usual > 1e-12 * trimmed.max())
+        is_feature = (trimmed > _FEATURE * usual) & (usual > 1e-12 * trimmed.max())
+        cut = np.where(is_feature, trimmed - usual, 0)
         return np.asarray(self.freedom * np.maximum(whole - cut, np.minimum(whole, trimmed - cut)))
 
     def _sums(self, factors: Floats, values: Floats) -> Floats:
-        return np.vecdot(factors, sliding_window_view(values, self._width))
+        return np.asarray(np.vecdot(factors, sliding_window_view(values, self._width)))
 
     def _centred(self, values: Floats, filler: float = 0) -> Floats:
         before, after = self._width // 2, (self._width - 1) // 2

@@ -6,7 +6,8 @@ s²(x) is the local variance of a row, and r the part of it that all the rows of
 one predictor nothing here depends on a fit, so a curve's lack of fit cannot pass for noise.
 """
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,15 +15,15 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.noise.differences import Differences
-from nwplot.stats.noise.level import local_level
+from nwplot.stats.noise.level import Level, local_level
+from nwplot.stats.noise.outliers import Outliers, excess_variance
 from nwplot.stats.noise.serial import INDEPENDENT, SMALLEST_BLOCK, Serial, serial_noise
 from nwplot.stats.walk import in_steps
 
 CELLS = 4096  # along one predictor; finer detail is lost on any figure
 
 _ROUNDING = 1e-7  # of t's range: no noise is smaller than the error of the kernel sums
-_WILD = 10.0  # in noise sds
-_USUAL = 2.5  # likewise
+_USUAL = 2.5  # in noise sds
 _SOME_SKEW = 0.35
 _SHARED = np.r_[0, 2.0 ** np.arange(-2, 10)]  # the r to try, in variances of a typical cell's mean
 _COPIES = 1e4  # an r that stands for rows with no noise of their own
@@ -41,7 +42,7 @@ class Noise:
 
     @cached_property
     def variance(self) -> Floats:
-        return self.level * (_independent(self.cells) + self.shared) * self.excess
+        return self.level * (self.cells.independent + self.shared) * self.excess
 
     @cached_property
     def precision(self) -> Floats:
@@ -66,39 +67,30 @@ class Noise:
     @classmethod
     def along(cls, cells: Merged) -> "Noise":
         """For one predictor, from the scatter in the cells and the differences between them."""
-        t = cells.cloud.t - cells.cloud.t_centre
-        middle, reach = _neighbourhood(t)
-        excess = _excess(cells, t - middle, reach / 2)
-        t = np.where(excess > 1, middle, t)
-        within = np.where(
-            cells.count > 1, 3 * np.sqrt(_within(cells) * _independent(cells)), np.inf
-        )
-
-        def trimmed(least: Floats | float = 0.0) -> Floats:
-            """Without lone outliers, as far as one row can explain them."""
-            allowed = np.maximum(reach, least)
-            return t - (t - t.clip(middle - allowed, middle + allowed)).clip(-within, within)
-
-        tamed = replace(cells, cloud=replace(cells.cloud, t=t), scatter=cells.scatter / excess)
-        differences = Differences(tamed.cloud, trimmed())
+        outliers = Outliers(cells)
+        tamed, (x,) = outliers.tamed, cells.cloud.x
+        differences = Differences(tamed.cloud, outliers.trimmed())
         if len(cells) < 2 * SMALLEST_BLOCK and cells.rows >= 2 * len(cells) and cells.scatter.any():
             # Between a handful of cells the differences are mostly signal, and are not needed.
             differences.freedom[:] = 0
 
         def with_shared(shared: float) -> "Noise":
-            unit = _independent(cells) + shared
+            unit = cells.independent + shared
             squares, freedom = differences.squares(differences.variances(unit)), differences.freedom
             if shared < _COPIES:
-                squares, freedom = squares + _scatter(tamed), freedom + cells.count - 1
-            level = local_level(cells.cloud.x[0], squares, freedom)
-            variance = _floored(level.variance, cells)
-            between = differences.squares(differences.variances(variance * unit)).sum()
-            shortfall = max(1.0, between / (differences.freedom.sum() or np.inf))
-            of_cells = shortfall * variance * unit
+                squares, freedom = (
+                    squares + tamed.within * (cells.count - 1),
+                    freedom + cells.count - 1,
+                )
+            found = local_level(x, squares, freedom)
+            level = _floored(found.variance, cells)
+            # Serial noise is measured against the differences, which may exceed the scatter.
+            shown = differences.squares(differences.variances(level * unit)).sum()
+            variance = level * unit * max(1.0, shown / (differences.freedom.sum() or np.inf))
             # The long tails of some noise would otherwise pass for sharp features.
-            serial = serial_noise(cells.cloud.x[0], trimmed(_USUAL * np.sqrt(of_cells)), of_cells)
-            skew = _skew((t - middle) / np.sqrt(of_cells))
-            return cls(cells, variance, level.freedom, shared, serial, skew, excess)
+            serial = serial_noise(x, outliers.trimmed(_USUAL * np.sqrt(variance)), variance)
+            skew = _skew(outliers.deviations / np.sqrt(variance))
+            return cls(cells, level, found.freedom, shared, serial, skew, outliers.excess)
 
         noise = with_shared(_shared_part(tamed, differences))
         # Cells that differ ever more with distance, from the finest scale on, trace a signal.
@@ -111,75 +103,27 @@ class Noise:
 
         The variance follows whichever predictor, or the fitted mean, explains it best.
         """
-        excess = _excess(cells, residuals)
-        squares, freedom = residuals**2 / _independent(cells), np.ones(len(cells))
+        excess = excess_variance(cells, residuals)
+        standardised = residuals / np.sqrt(cells.independent * excess)
+        squares, freedom = standardised**2, np.ones(len(cells))
         if cells.scatter.any():  # or else the rows in a cell are copies
-            squares, freedom = squares + _scatter(cells), cells.count
-        found = []
-        for guide in (*cells.cloud.x, cells.cloud.t - residuals):
+            squares, freedom = squares + cells.within * (cells.count - 1) / excess, cells.count
+
+        def along(guide: Floats) -> Level:
             order = np.argsort(guide, kind="stable")
-            found.append(
-                (local_level(guide[order], (squares / excess)[order], freedom[order]), order)
-            )
-        level, order = min(found, key=lambda pair: pair[0].risk)
-        return cls(
-            cells,
-            _floored(level.variance, cells)[np.argsort(order)],
-            level.freedom,
-            skew=_skew(residuals / np.sqrt(excess * _independent(cells))),
-            excess=excess,
-        )
+            found = local_level(guide[order], squares[order], freedom[order])
+            return found._replace(variance=found.variance[np.argsort(order)])
 
-
-def wildness(squares: Floats, usual: Floats | None = None) -> Floats:
-    """How many times each square exceeds that of `_WILD` sds, or 1. The few largest set no sd."""
-    usual = np.sort(squares if usual is None else usual)
-    few = min(int(len(usual) ** (1 / 3)), (len(usual) - 1) // 2)
-    variance = np.minimum(usual, usual[-1 - few]).mean()
-    return np.maximum(squares / (_WILD**2 * variance or np.inf), 1)
-
-
-def _neighbourhood(t: Floats) -> tuple[Floats, Floats]:
-    """The middle and the range of t among the four cells nearest to each."""
-    if len(t) < 9:
-        return t, np.zeros(len(t))
-    cell = np.arange(len(t))
-    others = np.arange(4)[:, None] + (cell - 2).clip(0, len(t) - 5)
-    around = t[others + (others >= cell)]
-    low, high = around.min(axis=0), around.max(axis=0)
-    return (low + high) / 2, high - low
-
-
-def _excess(cells: Merged, deviations: Floats, nearby: Floats | float = 0.0) -> Floats:
-    """A cell is wild if it stands far apart, both by the usual sd and by the one `nearby`.
-
-    One whose own rows agree with each other is not.
-    """
-    squares = deviations**2 / _independent(cells)
-    within = np.where(cells.count > 1, _within(cells), squares)
-    by_usual = wildness(np.minimum(squares, within), within)
-    return np.minimum(by_usual, (np.abs(deviations) / (_WILD * nearby + 1e-100)).clip(1, 1e50) ** 2)
-
-
-def _independent(cells: Merged) -> Floats:
-    """Σw² / (Σw)²."""
-    return cells.row_weight / cells.weight
-
-
-def _scatter(cells: Merged) -> Floats:
-    return cells.scatter / cells.row_weight
+        best = min(map(along, (*cells.cloud.x, cells.cloud.t - residuals)), key=lambda a: a.risk)
+        level = _floored(best.variance, cells)
+        return cls(cells, level, best.freedom, skew=_skew(standardised), excess=excess)
 
 
 def _skew(deviations: Floats) -> float:
     """The skewness, less twice what chance gives."""
     centred = deviations - deviations.mean()
     skewness = np.mean((centred / (centred.std() or 1)) ** 3)
-    return max(abs(float(skewness)) - 2 * (6 / len(centred)) ** 0.5, 0)
-
-
-def _within(cells: Merged) -> Floats:
-    """The variance of the rows in each cell."""
-    return _scatter(cells) / np.maximum(cells.count - 1, 1)
+    return max(abs(float(skewness)) - 2 * math.sqrt(6 / len(centred)), 0)
 
 
 def _floored(variance: Floats, cells: Merged) -> Floats:
@@ -190,10 +134,10 @@ def _shared_part(cells: Merged, differences: Differences) -> float:
     """The r of highest likelihood, where each stretch of x has an s² of its own."""
     if not differences.freedom.any() or cells.rows == len(cells):
         return 0.0
-    tried = np.r_[_SHARED * len(cells) / (1 / _independent(cells)).sum(), _COPIES]
-    own, ones = map(differences.variances, (_independent(cells), np.ones(len(cells))))
+    tried = np.r_[_SHARED * len(cells) / (1 / cells.independent).sum(), _COPIES]
+    own, ones = map(differences.variances, (cells.independent, np.ones(len(cells))))
     variances, steps = own + np.outer(tried, ones), max(len(cells) // 32, 1)
-    squares = in_steps((differences.squares(variances) + _scatter(cells)).T, steps)
+    squares = in_steps((differences.squares(variances) + cells.within * (cells.count - 1)).T, steps)
     deviance = in_steps(differences.freedom + cells.count - 1, steps) @ np.log(squares + 1e-300)
     deviance += np.log(variances) @ differences.freedom
     deviance[0] -= _CLEAR_GAIN

@@ -1,29 +1,26 @@
 """Noise that neighbouring cells share, told from signal by how it spreads over the scales.
 
-The cells are cut into blocks of about 8, 16, 32, … At each scale, a block's energy is what two
-cubics on its halves explain beyond one cubic on the whole. Noise gives every block of a scale the
-same expected energy, set by its spectrum. Signal is confined to the coarse scales, to a few
-blocks (a peak, a step), or to a few frequencies (a cycle). To see the last, the same energy
-is also cut up by frequency, and only what looks like noise both ways counts as noise.
+Noise gives every block of a scale the same expected energy, set by its spectrum. Signal is
+confined to the coarse scales, to a few blocks (a peak, a step), or to a few frequencies.
 """
 
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.noise.cycles import without_cycles
 from nwplot.stats.noise.differences import ORDER
+from nwplot.stats.noise.energies import TERMS, Energies, by_frequency, by_position
 
-_TERMS = 4  # of a cubic
 SMALLEST_BLOCK = 7
-_HARDLY_SHARED = 1.1
+_TEMPERING = 0.6
+_HARDLY_SHARED = 1.1  # the inflation of a broad average
 _PLAIN_ENERGY = 40.0  # of one block, in noise variances
 
 # Priors.
-_INDEPENDENT = 0.95  # that no noise is shared
+_INDEPENDENT = 19.0  # the odds that no noise is shared
 _FEATURES = 0.1  # the share of a scale's blocks that hold sharp features, if any do
 _SIGNAL = 0.85  # that a scale holds signal, if a finer one does
 
@@ -31,9 +28,7 @@ _FREQUENCY_EDGES = np.r_[0, np.pi * 2.0 ** np.linspace(-14, 0, 113)]
 _FREQUENCIES = (_FREQUENCY_EDGES[1:] + _FREQUENCY_EDGES[:-1]) / 2
 _LOG_VARIANCES = np.arange(-1.5, 14, 0.125)  # relative to what the finest differences show
 # No real noise follows one of the spectra exactly: each scale may be off by about 15%.
-_LEEWAY = np.exp(
-    -0.5 * np.minimum(np.subtract.outer(_LOG_VARIANCES, _LOG_VARIANCES) / 0.15, 15).clip(-15) ** 2
-)
+_LEEWAY = np.exp(-0.5 * np.clip((_LOG_VARIANCES[:, None] - _LOG_VARIANCES) / 0.15, -15, 15) ** 2)
 _LEEWAY /= _LEEWAY.sum(axis=0)
 
 
@@ -51,13 +46,6 @@ class Serial:
 INDEPENDENT = Serial(np.ones(len(_FREQUENCIES)))
 
 
-class _Energies(NamedTuple):
-    """Per block, from the finest scale to the coarsest."""
-
-    sums: Floats
-    freedom: Indices
-
-
 def serial_noise(x: Floats, t: Floats, variance: Floats) -> Serial:
     """The posterior mean of the spectrum. `variance` is what the finest differences show."""
     if len(x) < 2 * SMALLEST_BLOCK:
@@ -68,27 +56,31 @@ def serial_noise(x: Floats, t: Floats, variance: Floats) -> Serial:
     # Noise that reaches over much of the data cannot be told from their trend.
     spectra = spectra[reach <= len(x) / 16]
     bands = _bands(sizes)
-    residual, cubics = _cubics(x, t, 1 / variance, blocks)
+    residual, cubics = by_position(x, t, 1 / variance, blocks)
 
-    def posterior(energies: _Energies) -> Floats:
+    def posterior(energies: Energies) -> Floats:
         evidence = _evidence(energies, blocks, np.log(spectra @ bands).T)
-        evidence[0] += np.log(_INDEPENDENT / (1 - _INDEPENDENT) * max(len(spectra) - 1, 1))
-        return np.exp(np.exp(evidence - np.logaddexp.reduce(evidence)) @ np.log(spectra))
+        evidence[0] += np.log(_INDEPENDENT * max(len(spectra) - 1, 1))
+        chances = np.exp(evidence - np.logaddexp.reduce(evidence))
+        return np.asarray(np.exp(chances @ np.log(spectra)))
 
     def inflation(spectrum: Floats) -> float:
         return float(Serial(spectrum).inflation(len(x) / 16))
 
     spectrum = posterior(cubics)
     if blocks[0] > 1 and inflation(spectrum) > _HARDLY_SHARED:
-        spectrum = min(spectrum, posterior(_cosines(residual, cubics)), key=inflation)
         if (rest := without_cycles(x, t, residual, variance**-0.5)) is not None:
-            spectrum = min(
-                spectrum, posterior(_cubics(x, rest, 1 / variance, blocks)[1]), key=inflation
-            )
+            rest_spectrum = posterior(by_position(x, rest, 1 / variance, blocks)[1])
+            spectrum = min(spectrum, rest_spectrum, key=inflation)
+        # A chirp fills several scales, but few of the frequencies in each.
+        sums, freedom = by_frequency(residual, cubics)
+        # A spectrum's slope scatters a scale's energies, as fewer degrees of freedom would.
+        scattered = Energies(sums * _TEMPERING, freedom * _TEMPERING)
+        spectrum = min(spectrum, posterior(scattered), key=inflation)
     return Serial(spectrum, _detail(cubics, blocks, spectrum @ bands, len(x)))
 
 
-def _detail(energies: _Energies, blocks: Indices, expected: Floats, count: int) -> Floats:
+def _detail(energies: Energies, blocks: Indices, expected: Floats, count: int) -> Floats:
     """Per cell, the smallest block around it whose energy, or whose scale's, is plainly signal."""
     detail = np.full(count, np.inf)
     scales = (np.split(column, blocks.cumsum()[:-1]) for column in energies)
@@ -102,42 +94,7 @@ def _detail(energies: _Energies, blocks: Indices, expected: Floats, count: int) 
     return detail
 
 
-def _cubics(x: Floats, t: Floats, weight: Floats, blocks: Indices) -> tuple[Floats, _Energies]:
-    """The standardised residuals about one cubic, and the blocks' energies."""
-    count, root = len(x), np.sqrt(weight)
-    # All the scales lie end to end, so that each operation serves every block.
-    firsts = np.concatenate([i * count + np.arange(n) * count // n for i, n in enumerate(blocks)])
-    lengths = np.diff(firsts, append=count * len(blocks))
-    x, residual, root = (np.tile(column, len(blocks)) for column in (x, t * root, root))
-
-    def dot(a: Floats, b: Floats) -> Floats:
-        return np.add.reduceat(a * b, firsts).repeat(lengths)
-
-    x -= x[firsts + lengths // 2].repeat(lengths)
-    basis: list[Floats] = []
-    for _ in range(_TERMS):  # Gram-Schmidt on 1, x, x², x³
-        term = basis[-1] * x if basis else root
-        for earlier in basis:
-            term = term - earlier * dot(earlier, term)
-        basis.append(term / np.sqrt(dot(term, term) + 1e-300))
-        residual -= basis[-1] * dot(basis[-1], residual)
-    unexplained, finest = np.add.reduceat(residual**2, firsts), blocks[0]
-    halves = unexplained[:-1].reshape(-1, 2).sum(axis=1)
-    sums = np.maximum(unexplained - np.r_[np.zeros(finest), halves], 0)
-    freedom = np.r_[lengths[:finest] - _TERMS, np.full(finest - 1, _TERMS)]
-    return residual[-count:], _Energies(sums, freedom)
-
-
-def _cosines(residual: Floats, like: _Energies) -> _Energies:
-    """The same energy in as many parts, cut up by frequency in place of by position."""
-    count = len(residual)
-    power = np.abs(np.fft.rfft(np.r_[residual, residual[::-1]])[:count]) ** 2 / (2 * count)
-    power[_TERMS] += power[:_TERMS].sum()  # the cubic took nearly all of these
-    firsts = like.freedom.cumsum() - like.freedom
-    return _Energies(np.add.reduceat(power[: _TERMS - 1 : -1], firsts), like.freedom)
-
-
-def _evidence(energies: _Energies, blocks: Indices, expected: Floats) -> Floats:
+def _evidence(energies: Energies, blocks: Indices, expected: Floats) -> Floats:
     """Each spectrum's log-likelihood, from the (scales, spectra) log variances that it expects."""
     ratio = (energies.sums / energies.freedom).clip(0.05, np.exp(_LOG_VARIANCES[-1]))
     half, starts = energies.freedom[:, None] / 2, blocks.cumsum() - blocks
@@ -170,14 +127,14 @@ def _evidence(energies: _Energies, blocks: Indices, expected: Floats) -> Floats:
 
 def _bands(sizes: Floats) -> Floats:
     """(frequencies, scales): the weights that average a spectrum over what each scale sees."""
-    low = _TERMS * np.pi / sizes
+    low = TERMS * np.pi / sizes
     high = np.r_[np.pi, low[:-1]]
-    return np.diff(_FREQUENCY_EDGES[:, None].clip(low, high), axis=0) / (high - low)
+    return np.asarray(np.diff(_FREQUENCY_EDGES[:, None].clip(low, high), axis=0) / (high - low))
 
 
 @cache
 def _spectra() -> tuple[Floats, Floats]:
-    """White noise, then its mixtures with several kinds of serial noise; and their reach in cells."""
+    """White noise and its mixtures with several kinds of serial noise; their reach in cells."""
     reach, cosine = 2 ** np.arange(-0.5, 8.1, 0.5)[:, None], np.cos(_FREQUENCIES)
     rho = np.exp(-1 / reach)
     ar1 = (1 - rho**2) / (1 - 2 * rho * cosine + rho**2)

@@ -8,7 +8,8 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.stats.leave_one_out import Merged
-from nwplot.stats.noise.model import CELLS, Noise, wildness
+from nwplot.stats.noise.model import CELLS, Noise
+from nwplot.stats.noise.outliers import wildness
 from nwplot.stats.pooling import pooled
 from nwplot.stats.select.criteria import SEARCH_TOLERANCE, cross_validation
 from nwplot.stats.select.minimise import global_minimum
@@ -107,7 +108,8 @@ def _without_strays(cloud: Cloud, space: Space) -> tuple[Cloud, list[str]]:
         if 5 <= len(ties) < 0.98 * cloud.size and not ties.scatter.any():
             cloud = replace(ties.cloud, weights=ties.row_weight)
             remarks.append("duplicated rows counted once")
-    stray = wildness((cloud.t - np.median(cloud.t)) ** 2) > 1
+    squares = (cloud.t - np.median(cloud.t)) ** 2
+    stray = wildness(squares, squares) > 1
     for x, extent in zip(cloud.x, space.extents, strict=True):
         low, high = extent.inner(0.05)
         stray |= (x < 2 * low - high) | (x > 2 * high - low)
