@@ -3,7 +3,7 @@
 python benchmarks/centiles.py [centiles] [tails] [coverage] [modes] [--tuning]
 
 Constants are chosen on the tuning problems. Reported figures come from the others, which have
-other curves, noise and seeds.
+other curves, noise and seeds. For the tails and the modes, only the seeds differ.
 """
 
 import os
