@@ -14,6 +14,8 @@ from support import ROOT
 
 ACCURACY, RULES = "test_accuracy.py", "test_bandwidth_rules.py"
 DOMAINS, PROPERTIES = "test_counts_cycles_breaks.py", "test_textbook_properties.py"
+ADAPTIVE, AUTO = "test_adaptive.py", "test_auto_rule.py"
+CONFIDENCE, DISTRIBUTION = "test_confidence.py", "test_distribution.py"
 
 # A file of nwplot/stats → its (right text, wrong text, file of tests/stats, pytest's -k).
 BREAKAGES = {
@@ -62,6 +64,38 @@ BREAKAGES = {
         ("stray_t - rise[:, strays]", "stray_t + rise[:, strays]", ACCURACY, "tail"),
     ],
     "textbook.py": [("np.hypot(self.sigma_t,", "np.add(self.sigma_t,", ACCURACY, "match_r")],
+    "select/auto.py": [("optimism = 2 *", "optimism = 0.5 *", AUTO, "best_fixed")],
+    "adaptive/risk.py": [
+        ("_PENALTY * h * serial", "3 * _PENALTY * h * serial", ADAPTIVE, "literal"),
+        ("self.share**2 *", "self.share *", ADAPTIVE, "literal or many_cells or best_fixed"),
+    ],
+    "adaptive/ladder.py": [("_SHARPENING = 0.6", "_SHARPENING = 0.3", ADAPTIVE, "literal")],
+    "adaptive/blend.py": [
+        ("blended(weights, sd) ** 2,", "4 * blended(weights, sd) ** 2,", CONFIDENCE, "cover"),
+        ("_UNLIKE_RISK * np.minimum", "0 * np.minimum", ADAPTIVE, "alike"),
+    ],
+    "noise/model.py": [
+        ("(self.cells.independent + self.shared)", "self.cells.independent", AUTO, "rows_share"),
+        ("self.variance * unheeded", "self.variance", ADAPTIVE, "skewed_noise"),
+    ],
+    "noise/differences.py": [("self._factors**2,", "2 * self._factors**2,", CONFIDENCE, "cover")],
+    "noise/serial.py": [
+        ("(1 - rho**2) / (1 - 2 *", "(1 - rho**2) / (1 + 2 *", CONFIDENCE, "serial")
+    ],
+    "bands/estimate.py": [
+        ("cdf(-thousandths / 1000)", "cdf(-thousandths / 500)", CONFIDENCE, "tube"),
+        ("1e-300)) ** 4", "1e-300)) ** 2", CONFIDENCE, "welch"),
+    ],
+    "bands/confidence.py": [("sqrt(variance * inflation)", "sqrt(variance)", CONFIDENCE, "serial")],
+    "distribution/adaptive.py": [
+        ("1 + min(shortfall, 1)", "1", DISTRIBUTION, "error_of_the_curve"),
+        ("[1 - event, event]", "[event, 1 - event]", DISTRIBUTION, "two_values"),
+    ],
+    "distribution/shape.py": [
+        ("np.cosh(y / _KNEE)", "np.cosh(y)", DISTRIBUTION, "one_distribution")
+    ],
+    "distribution/link.py": [("self.low + odds", "odds", DISTRIBUTION, "formulas")],
+    "bounds.py": [("_MANY_SHARE = 0.02", "_MANY_SHARE = 0.2", DISTRIBUTION, "test_bounds")],
 }
 
 
