@@ -78,7 +78,7 @@ BREAKAGES = {
         ("(self.cells.independent + self.shared)", "self.cells.independent", AUTO, "rows_share"),
         ("self.variance * unheeded", "self.variance", ADAPTIVE, "skewed_noise"),
     ],
-    "noise/differences.py": [("self._factors**2,", "2 * self._factors**2,", CONFIDENCE, "cover")],
+    "noise/differences.py": [("self._factors**2,", "2 * self._factors**2,", CONFIDENCE, "widen")],
     "noise/serial.py": [
         ("(1 - rho**2) / (1 - 2 *", "(1 - rho**2) / (1 + 2 *", CONFIDENCE, "serial")
     ],
@@ -94,7 +94,7 @@ BREAKAGES = {
     "distribution/shape.py": [
         ("np.cosh(y / _KNEE)", "np.cosh(y)", DISTRIBUTION, "one_distribution")
     ],
-    "distribution/link.py": [("self.low + odds", "odds", DISTRIBUTION, "formulas")],
+    "distribution/link.py": [("self.low + odds", "odds", DISTRIBUTION, "one_distribution")],
     "bounds.py": [("_MANY_SHARE = 0.02", "_MANY_SHARE = 0.2", DISTRIBUTION, "test_bounds")],
 }
 
