@@ -69,7 +69,7 @@ class AdaptiveMean:
         def shares(stretch: Stretch, blend: Blend, at: Columns) -> Floats:
             own = stretch.cloud.rows(slice(None))
             place = np.searchsorted(own, wanted).clip(max=len(own) - 1)
-            return stretch.kernel(blend, at, place) * (own[place] == wanted)
+            return np.where(own[place] == wanted, stretch.kernel(blend, at, place), 0)
 
         return self._at(at, shares)
 
@@ -148,7 +148,8 @@ class AdaptiveMean:
     def _on_link(self, at: Columns) -> Estimate:
         def columns(_: Stretch, blend: Blend, at: Columns) -> Floats:
             freedom = np.full(len(at[0]), blend.cells.noise.freedom)
-            return np.c_[blend.mean(at), blend.standard_error(at) * np.sign(freedom), freedom]
+            se = blend.standard_error(at) * np.sign(freedom)  # NaN if nothing is known of the noise
+            return np.column_stack([blend.mean(at), se, freedom])
 
         centre, se, freedom = self._at(at, columns).T
         return Estimate(centre, se * (_CHOSEN_WEIGHTS if self._is_binary else 1), freedom)

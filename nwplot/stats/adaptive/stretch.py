@@ -17,7 +17,7 @@ from nwplot.stats.pooling import pooled
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import thinned
 
-_SURFACE_CELLS = 1200
+SURFACE_CELLS = 1200
 _WARP_RISK = 1.0
 _MOST_SCORING_ROUNDS = 6
 _SETTLED = 0.25  # the largest change of log-odds, where the outcome is still in doubt
@@ -36,18 +36,18 @@ class LeftOut(NamedTuple):
 
 def is_sampled(cloud: Cloud) -> bool:
     """Cells would be too coarse in three or more dimensions, so a sample chooses the widths."""
-    return len(cloud.x) > 2 and cloud.size > _SURFACE_CELLS
+    return len(cloud.x) > 2 and cloud.size > SURFACE_CELLS
 
 
 class Stretch:
     def __init__(self, cloud: Cloud, is_binary: bool) -> None:
         p = len(cloud.x)
         self.cloud, self.is_binary = cloud, is_binary
-        self._scored = thinned(cloud, _SURFACE_CELLS) if is_sampled(cloud) else cloud
+        self._scored = thinned(cloud, SURFACE_CELLS) if is_sampled(cloud) else cloud
         if p == 1:
             cells = pooled(cloud, CELLS)
-        elif p == 2 and cloud.size > _SURFACE_CELLS:
-            cells = pooled(cloud, int(_SURFACE_CELLS**0.5))
+        elif p == 2 and cloud.size > SURFACE_CELLS:
+            cells = pooled(cloud, int(SURFACE_CELLS**0.5))
         else:
             cells = Merged.of_ties(self._scored)
         # Measured from here, a large offset in t costs no digits.
