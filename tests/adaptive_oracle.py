@@ -132,10 +132,12 @@ class LiteralAdaptive:
         def blend(table):
             return np.sum(weights * table, axis=(1, 2))
 
+        weights *= np.minimum(2 * (widths / np.exp(blend(np.log(widths)))[column]) ** 2, 1)
+        weights /= weights.sum(axis=(1, 2), keepdims=True)
         self.x, self.heights, self.sigma = x, blend(values), np.exp(blend(np.log(widths)))
         own, apart = blend(np.sqrt(np.abs(influences))) ** 2, values - self.heights[column]
         halved = apart[..., np.minimum(np.arange(len(widths)) + 2, len(widths) - 1)]
-        share = (0.75 * blend(apart**2) + 0.4 * blend(halved) ** 2) / own
+        share = (blend(apart**2) + 0.6 * blend(halved) ** 2) / own
         k = gaussian(np.subtract.outer(x, x) / (0.3 * self.sigma[:, None]))
         self.se = np.sqrt(own * (0.9 + k @ share / k.sum(axis=1)))
 

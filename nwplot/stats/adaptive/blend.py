@@ -20,7 +20,7 @@ from nwplot.stats.sums.cloud import Cloud, Columns
 _CURVATURE_RISK = 0.7  # for degree 2
 _UNLIKE_RISK = 10.0  # for a width that is e times the other groups', or more
 
-_CHOICE_ALLOWANCE, _BIAS_ALLOWANCE = 0.75, 0.4
+_BIAS_ALLOWANCE = 0.6
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Blend(ABC):
     ) -> tuple[Floats, Floats]:
         """The blend's variance at warped points, and an allowance on top of it.
 
-            (Σ w sd)²,    0.75 Σ w (m_c − m)² + 0.4 (m at half the widths − m)²
+            (Σ w sd)²,    Σ w (m_c − m)² + 0.6 (m at half the widths − m)²
 
         The allowance is for the choice among the candidates, and for their bias.
         """
@@ -112,7 +112,7 @@ class Blend(ABC):
         narrower = np.minimum(np.arange(values.shape[2]) + 2, values.shape[2] - 1)
         apart = values - blended(weights, values)[:, None, None]
         choice, bias = blended(weights, apart**2), blended(weights, apart[..., narrower])
-        return blended(weights, sd) ** 2, _CHOICE_ALLOWANCE * choice + _BIAS_ALLOWANCE * bias**2
+        return blended(weights, sd) ** 2, choice + _BIAS_ALLOWANCE * bias**2
 
 
 def blended(weights: Floats, values: Floats) -> Floats:

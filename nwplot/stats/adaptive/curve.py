@@ -57,6 +57,10 @@ class Curve(Blend):
         gaussians = self._gaussians(self._steps, _BLUR * widths[:, None, None])
         blurred = (gaussians @ found.weights.transpose(2, 0, 1)).transpose(1, 2, 0)
         self._weights = between_steps(blurred, self._steps, self._nodes, self._period)
+        # So would a small share of a candidate that is far narrower than the rest.
+        narrowness = self.ladder.widths[:, 0] / self._width(self._weights)[:, None, None]
+        self._weights *= np.minimum(2 * narrowness**2, 1)
+        self._weights /= self._weights.sum(axis=(1, 2), keepdims=True)
         self._heights = blended(self._weights, self._values)
         self._log_width = np.log(self._width(self._weights))
         reach = np.minimum(np.exp(self._log_width), np.ptp(self._nodes) / 8)

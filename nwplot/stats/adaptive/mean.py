@@ -17,7 +17,7 @@ from nwplot.stats.sums.domain import Domain
 
 _POINTS_AT_ONCE = 1 << 16
 # Chosen from the data, a curve has more ways to go wrong somewhere than its degrees of freedom.
-_CHOSEN_FREEDOM = 2.5
+_CHOSEN_FREEDOM = 5
 _CHOSEN_WEIGHTS = 1.15  # on the standard error of log-odds, whose weights come from the fit itself
 
 

@@ -9,6 +9,7 @@ from nwplot.stats.walk import in_steps, step_centres, walk
 
 _MOST_STEPS = 40
 _FREEDOM_A_STEP = 3
+_FEW = 10.0
 _QUIETEST = 1e-3  # of the average variance: a stretch of equal values is not known to be exact
 _WIDTHS = 2.0 ** np.arange(7, -1, -1) / 1.5  # in steps
 
@@ -49,11 +50,13 @@ def local_level(x: Floats, squares: Floats, freedom: Floats) -> Level:
     variance = np.exp((weights * np.log(averages)).sum(axis=(0, 1)))
     variance *= (sums / variance).sum() / total
     blend = np.einsum("kws,wsn->sn", weights / (kernels @ counts), kernels)
-    rests_on = 1 / (blend**2 @ counts) / dispersion
+    rests_on = float(np.median(1 / (blend**2 @ counts)))
+    # From a few rows the dispersion is too uncertain to count against them.
+    rests_on = max(rests_on / dispersion, min(rests_on, _FEW))
     place = (np.arange(len(squares)) + 0.5) * steps / len(squares) - 0.5
     each = np.exp(np.interp(place, range(steps), np.log(variance * average)))
     saturated = counts @ np.log(sums / counts) / (2 * dispersion)
-    return Level(each, float(np.median(rests_on)), found.risk + saturated)
+    return Level(each, rests_on, found.risk + saturated)
 
 
 def _trend(position: Floats, sums: Floats, counts: Floats) -> Floats:
