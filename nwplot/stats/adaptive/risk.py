@@ -12,6 +12,7 @@ from nwplot.stats.sums.cloud import Cloud
 
 # Mallows' Cp charges 2 for a degree of freedom. Choosing among many candidates costs more.
 _PENALTY = 2.7
+_PENALTY_IF_THE_VARIANCE_IS_KNOWN = 2.2
 _INTERPOLATION_PENALTY = 2.0
 _TEMPERATURE = 1.8
 _TAILS = 8.0  # the degrees of freedom of a Student's t for one row
@@ -60,7 +61,8 @@ class Cells:
         )
         h, tails = (weight * influences).clip(1e-12, 1), _TAILS * rows * serial.inflation(parts)
         misfit = (tails + 1) * np.log1p((t - values) ** 2 / (variance * tails))
-        charge = _PENALTY * h * serial.inflation(parts / h) + _INTERPOLATION_PENALTY * h**2
+        penalty = _PENALTY_IF_THE_VARIANCE_IS_KNOWN if self.noise.freedom == np.inf else _PENALTY
+        charge = penalty * h * serial.inflation(parts / h) + _INTERPOLATION_PENALTY * h**2
         # A light row has little say. A heavy one is no less noisy, so it has no more than most.
         row_weight = np.bincount(merged.label, self.share * self.noise.cells.row_weight)[
             :, None, None

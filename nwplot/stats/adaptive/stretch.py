@@ -13,6 +13,7 @@ from nwplot.stats.adaptive.surface import Surface, pilot_noise, pilot_widths
 from nwplot.stats.adaptive.warp import Warp
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.noise.model import CELLS, Noise
+from nwplot.stats.noise.serial import INDEPENDENT
 from nwplot.stats.pooling import pooled
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import thinned
@@ -21,6 +22,7 @@ SURFACE_CELLS = 1200
 _WARP_RISK = 1.0
 _MOST_SCORING_ROUNDS = 6
 _SETTLED = 0.25  # the largest change of log-odds, where the outcome is still in doubt
+_PLAIN_DEPENDENCE = 3.0
 _CERTAIN = 12.0  # in log-odds
 _MOST_LEVERAGE = 0.9  # a row that the curve passes through has no residual to scale up
 
@@ -98,6 +100,8 @@ class Stretch:
     def _on_log_odds(self, noise: Noise, settings: Settings) -> Blend:
         """Fisher scoring: each round smooths η + (t − p) / p(1 − p), of variance 1 / n p(1 − p)."""
         cells, share = self.cells, self.cells.cloud.t
+        # Zeros and ones say so little that a weak dependence is more likely a feature of the curve.
+        serial = noise.serial if noise.dependence > _PLAIN_DEPENDENCE else INDEPENDENT
         overall = (cells.weight @ share + 0.5) / (cells.weight.sum() + 1)
         start = (cells.count * share + 2 * overall) / (cells.count + 2)
         log_odds = np.log(start / (1 - start))
@@ -108,7 +112,7 @@ class Stretch:
                 cells, cloud=replace(cells.cloud, t=log_odds + (share - chance) / spread)
             )
             blend = self._best(
-                Noise(working, 1 / spread, np.inf, noise.shared, noise.serial), settings
+                Noise(working, 1 / spread, np.inf, noise.shared, serial), settings
             )
             earlier, log_odds = log_odds, blend.mean(cells.cloud.x).clip(-_CERTAIN, _CERTAIN)
             if np.abs(log_odds - earlier)[spread * cells.rows > 1].max(initial=0) < _SETTLED:
