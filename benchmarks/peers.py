@@ -10,6 +10,7 @@ from timing import ONE_THREAD, best_cpu_time
 
 os.environ.update(ONE_THREAD)
 
+import contextlib
 import importlib.util
 import logging
 import shutil
@@ -110,7 +111,8 @@ def time_peer(peer: str, job: Job):
         return best_cpu_time(lambda: statsmodels(job))
     if peer == "fastlpr":
         # The budget leaves room for a second turn after numba has compiled.
-        return importlib.util.find_spec(peer) and best_cpu_time(lambda: fastlpr(job), 8)
+        with contextlib.redirect_stdout(sys.stderr):  # it prints a banner
+            return importlib.util.find_spec(peer) and best_cpu_time(lambda: fastlpr(job), 8)
     return in_r(peer, job)
 
 

@@ -94,10 +94,12 @@ class Binned:
         return 5e5 + 60 * len(self.crowd) + 8 * self.size + per_target * len(self.region)
 
     def _charges(self) -> Floats:
-        axes, points = (self.x_axis, self.t_axis), (self.crowd.x[0], self.crowd.t)
+        crowd = self.crowd
+        axes, points = (self.x_axis, self.t_axis), (crowd.x[0], crowd.t)
+        each = np.broadcast_to(1.0 if crowd.weights is None else crowd.weights, (1, len(crowd)))
 
         def weights(rows: Rows) -> Floats:
-            return self.crowd.point_weights[rows][None]
+            return np.array(each[:, rows])
 
         if self.x_axis.order < _ORDER:
             return np.asarray(node_charges(axes, points, weights, 1)[0])

@@ -11,11 +11,13 @@ from nwplot.stats.distribution.binned import Binned
 from nwplot.stats.distribution.mixture import Mixture
 from nwplot.stats.local import Smoother
 from nwplot.stats.sums.cloud import Columns
+from nwplot.stats.sums.domain import Domain
 from nwplot.stats.sums.neighbours import shared_neighbours
 from nwplot.stats.sums.region import Region, regions
 
 Part = tuple[Indices, Mixture]  # some targets and their mixtures
 
+_NEAR = 5.3  # in σ
 _FEW_PAIRS = 1 << 19
 _LARGEST_LATTICE = 1 << 22
 
@@ -39,16 +41,25 @@ class Conditional:
         if len(self.at) > 1 or region.pairs < _FEW_PAIRS:
             yield from self._by_pairs(region)
             return
-        # Beyond this many σ, observations hold little of a target's weight.
-        log_share = self.smoother.log_support(region.at) - math.log(region.cloud.total_weight)
-        distance = np.sqrt(2 * np.maximum(-log_share, 0))
-        # The kernel grows steeper with distance, which takes narrower cells.
-        steepness = np.where(distance < 5.3, 1, 4 ** np.ceil(np.log2(distance / 2.5 + 1) / 2))
+        steepness = self._steepness(region)
         for targets in self._stretches(region, steepness):
             stretch = region.only(targets)
             everywhere = steepness[targets[0]] == 1 and len(stretch) > len(region) / 2
             stretch = stretch if everywhere else stretch.within_windows()
             yield from self._cheapest(stretch, float(steepness[targets[0]]))
+
+    def _steepness(self, region: Region) -> Floats:
+        """By how much cells must be narrower, since the kernel grows steeper away from the rows."""
+        log_total = math.log(region.cloud.total_weight)
+        # Some of the rows are enough to show that most targets are near.
+        some = region.cloud.renumbered(slice(0, None, len(region.cloud) // 20_000 + 1))
+        some = replace(some, domain=Domain())  # a region already holds its images
+        log_share = Smoother(some, region.sigma, 0).log_support(region.at) - log_total
+        far = log_share < -(_NEAR**2) / 2
+        log_share[far] = self.smoother.log_support(tuple(x[far] for x in region.at)) - log_total
+        # Beyond this many σ, observations hold little of a target's weight.
+        distance = np.sqrt(2 * np.maximum(-log_share, 0))
+        return np.where(distance < _NEAR, 1, 4 ** np.ceil(np.log2(distance / 2.5 + 1) / 2))
 
     def _stretches(self, region: Region, steepness: Floats) -> list[Indices]:
         """Sets of targets that can share a lattice: of like steepness, and of like slope."""
