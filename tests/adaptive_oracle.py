@@ -144,6 +144,8 @@ class LiteralAdaptive:
     def mean(self, at):
         x, m = self.x, self.heights
         reach, secants = np.minimum(self.sigma, np.ptp(x) / 8), np.diff(m) / np.diff(x)
+        steepest = [np.abs(secants[max(i - 1, 0) : i + 1]).max() for i in range(len(x))]
+        reach = np.minimum(reach, np.ptp(m) / 2 / np.array(steepest))
         if not x[0] <= at <= x[-1]:
             end = 0 if at < x[0] else -1
             return m[end] + secants[end] * reach[end] * np.tanh((at - x[end]) / reach[end])

@@ -122,6 +122,21 @@ def test_a_gap_is_bridged_without_a_swing_and_the_curve_levels_off():
     assert fit.se([3])[0] > 10 * fit.se([0.25])[0]
 
 
+@pytest.mark.parametrize("kind", ["jittered ties", "two clusters", "serial"])
+def test_neither_the_mean_nor_its_error_swings_between_the_rows(kind):
+    for random in map(np.random.default_rng, range(25)):
+        u = random.random(2000 if kind == "serial" else random.choice([6, 25, 150]))
+        x = {
+            "jittered ties": np.round(6 * u) + 10.0 ** -random.integers(3, 14) * u,
+            "two clusters": u + 20 * (np.arange(len(u)) % 2),
+            "serial": np.arange(len(u)),
+        }[kind]
+        t = random.normal(size=len(u)).cumsum() if kind == "serial" else np.sin(9 * u)
+        fit, at = nwplot.fit(x, t), np.linspace(x.min(), x.max(), 300)
+        assert np.ptp(fit.mean(at)) < 1.5 * np.ptp(t)
+        assert fit.se(at).max() < 2 * np.ptp(t)
+
+
 def test_the_end_of_a_steep_curve_is_no_outlier():
     x = np.linspace(0, 1, 60)
     t = 1 / (x + 0.01) + np.random.default_rng(0).normal(0, 0.3, 60)

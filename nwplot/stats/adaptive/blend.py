@@ -106,9 +106,12 @@ class Blend(ABC):
 
         The allowance is for the choice among the candidates, and for their bias.
         """
-        # A candidate's variance is at most its influence times the local mean of weight × variance.
+        # A candidate's variance is at most its influence times the mean of weight × variance
+        # under the squared kernel, which is a Gaussian √2 narrower.
         units = replace(self._warped, t=self.cells.merged.weight * self.cells.variance)
-        sd = np.sqrt(np.abs(influences * Ladder(units, self.ladder.widths, 0).fits(at)[0]))
+        sd = np.sqrt(
+            np.abs(influences * Ladder(units, self.ladder.widths / np.sqrt(2), 0).fits(at)[0])
+        )
         narrower = np.minimum(np.arange(values.shape[2]) + 2, values.shape[2] - 1)
         apart = values - blended(weights, values)[:, None, None]
         choice, bias = blended(weights, apart**2), blended(weights, apart[..., narrower])
@@ -117,6 +120,15 @@ class Blend(ABC):
 
 def blended(weights: Floats, values: Floats) -> Floats:
     return np.asarray(np.einsum("mdr,mdr->m", weights, values))
+
+
+def normalised(weights: Floats) -> Floats:
+    return np.asarray(weights / weights.sum(axis=(1, 2), keepdims=True))
+
+
+def without_extrapolation(weights: Floats, leverage: Floats) -> Floats:
+    """Far from the cells a narrow fit is mere extrapolation, and its variance tells against it."""
+    return normalised(weights / np.abs(leverage).clip(1, 1e50) ** 2)
 
 
 def between_steps(
@@ -129,4 +141,4 @@ def between_steps(
     place = np.interp(at, steps, np.arange(len(steps)))
     before, share = place.astype(np.intp), (place % 1)[:, None, None]
     mixed = (1 - share) * weights[before] + share * weights[np.minimum(before + 1, len(steps) - 1)]
-    return np.asarray(mixed / mixed.sum(axis=(1, 2), keepdims=True))
+    return normalised(mixed)

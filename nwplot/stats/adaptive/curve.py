@@ -7,7 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.adaptive.blend import Blend, Local, Settings, between_steps, blended
+from nwplot.stats.adaptive.blend import (
+    Blend,
+    Local,
+    Settings,
+    between_steps,
+    blended,
+    without_extrapolation,
+)
 from nwplot.stats.adaptive.ladder import Ladder, rungs
 from nwplot.stats.adaptive.risk import Cells
 from nwplot.stats.adaptive.spline import Spline
@@ -53,18 +60,19 @@ class Curve(Blend):
             self.ladder = Ladder(self._warped, settings.smooth * widths[:, None], settings.degree)
             self._nodes = self._nodes_between(ends)[0]
             self._values, self._influences = self.ladder.candidates((self._nodes,))
-        # A change of width that is abrupt beside the width itself would show as a kink.
-        gaussians = self._gaussians(self._steps, _BLUR * widths[:, None, None])
-        blurred = (gaussians @ found.weights.transpose(2, 0, 1)).transpose(1, 2, 0)
-        self._weights = between_steps(blurred, self._steps, self._nodes, self._period)
-        # So would a small share of a candidate that is far narrower than the rest.
-        narrowness = self.ladder.widths[:, 0] / self._width(self._weights)[:, None, None]
-        self._weights *= np.minimum(2 * narrowness**2, 1)
-        self._weights /= self._weights.sum(axis=(1, 2), keepdims=True)
+        self._weights = self._at_nodes(found.weights, widths)
         self._heights = blended(self._weights, self._values)
         self._log_width = np.log(self._width(self._weights))
-        reach = np.minimum(np.exp(self._log_width), np.ptp(self._nodes) / 8)
-        self._spline = Spline(self._nodes, reach, self._period)
+        self._spline = Spline(self._nodes, self._reach(), self._period)
+
+    def _reach(self) -> Floats:
+        """How far each node's slope carries on: never so far as to swing beyond the curve."""
+        secants = np.pad(np.abs(np.diff(self._heights) / np.diff(self._nodes)), 1)
+        steepest = np.maximum(secants[:-1], secants[1:])
+        width = np.minimum(np.exp(self._log_width), np.ptp(self._nodes) / 8)
+        return np.asarray(
+            width / np.maximum(2 * width * steepest / (np.ptp(self._heights) or 1), 1)
+        )
 
     def _widths(self, u: Floats) -> Floats:
         """From twice the range down to about half the closest spacing of the cells."""
@@ -79,6 +87,18 @@ class Curve(Blend):
         wanted = differ(ends, u[[0, -1]]) & (self._period is None)
         nodes = np.r_[ends[:1][wanted[:1]], u, ends[1:][wanted[1:]]]
         return nodes, slice(int(wanted[0]), int(wanted[0]) + len(u))
+
+    def _at_nodes(self, weights: Floats, widths: Floats) -> Floats:
+        """From the candidates' weights at the steps."""
+        # A change of width that is abrupt beside the width itself would show as a kink.
+        gaussians = self._gaussians(self._steps, _BLUR * widths[:, None, None])
+        blurred = (gaussians @ weights.transpose(2, 0, 1)).transpose(1, 2, 0)
+        weights = between_steps(blurred, self._steps, self._nodes, self._period)
+        # So would a small share of a candidate that is far narrower than the rest.
+        narrowness = self.ladder.widths[:, 0] / self._width(weights)[:, None, None]
+        weights *= np.minimum(2 * narrowness**2, 1)
+        weight = np.interp(self._nodes, self._warped.x[0], self.cells.merged.weight)
+        return without_extrapolation(weights, weight[:, None, None] * self._influences / 2)
 
     def _gaussians(self, u: Floats, widths: Floats) -> Floats:
         """Kernels between the points `u` that sum to 1."""
@@ -121,12 +141,16 @@ class Curve(Blend):
             self._spline, reach=np.full(len(self._nodes), 1e3 * np.ptp(self._nodes))
         )
         doubt = carried_on(self._heights, self.warp(at)[0]) - self.mean(at)
-        return np.sqrt(self._variance_at(at) + doubt**2)
+        return np.sqrt(
+            self._variance_at(at) + np.minimum(np.abs(doubt), np.ptp(self._heights)) ** 2
+        )
 
     def _variance_at(self, at: Columns) -> Floats:
         (u,), logs = self.warp(at), np.log(self._node_variance)
         inside = u if self._period else u.clip(self._nodes[0], self._nodes[-1])
-        return np.exp(self._spline(logs, inside))
+        # The spline only rounds the corners of the straight lines.
+        straight = self._between_nodes(logs, at)
+        return np.exp(self._spline(logs, inside).clip(straight - 0.5, straight + 0.5))
 
     def kernel(self, at: Columns) -> Floats:
         index, shares = self._spline.shares(self.warp(at)[0])

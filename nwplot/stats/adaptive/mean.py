@@ -75,7 +75,10 @@ class AdaptiveMean:
 
     def estimate(self, at: Columns) -> Estimate:
         on_link = self._on_link(at)
-        return Estimate(self.mean(at), on_link.se * self._link_slope(at), on_link.freedom)
+        se = on_link.se * self._link_slope(at)
+        return Estimate(
+            self.mean(at), np.minimum(se, 0.5) if self._is_binary else se, on_link.freedom
+        )
 
     def confidence(self, at: Columns, tail: float) -> tuple[Floats, Floats]:
         """For a two-valued t, the limits are set on the log-odds and so stay between 0 and 1."""

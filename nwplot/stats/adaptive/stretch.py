@@ -111,9 +111,7 @@ class Stretch:
             working = replace(
                 cells, cloud=replace(cells.cloud, t=log_odds + (share - chance) / spread)
             )
-            blend = self._best(
-                Noise(working, 1 / spread, np.inf, noise.shared, serial), settings
-            )
+            blend = self._best(Noise(working, 1 / spread, np.inf, noise.shared, serial), settings)
             earlier, log_odds = log_odds, blend.mean(cells.cloud.x).clip(-_CERTAIN, _CERTAIN)
             if np.abs(log_odds - earlier)[spread * cells.rows > 1].max(initial=0) < _SETTLED:
                 break

@@ -6,7 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.adaptive.blend import Blend, Local, Settings, between_steps, blended
+from nwplot.stats.adaptive.blend import (
+    Blend,
+    Local,
+    Settings,
+    between_steps,
+    blended,
+    without_extrapolation,
+)
 from nwplot.stats.adaptive.ladder import Ladder, rungs
 from nwplot.stats.adaptive.risk import Cells
 from nwplot.stats.adaptive.warp import Warp
@@ -137,10 +144,8 @@ class Surface(Blend):
         weights = np.zeros_like(values)
         for chance, (guide, steps, found, _) in self._routes:
             weights += chance * between_steps(found[..., self._rungs] + 1e-12, steps, guides[guide])
-        # Far from the rows a narrow fit is mere extrapolation, and its variance tells against it.
-        leverage = np.abs(influences) * np.median(self.cells.merged.weight / self.cells.rows)
-        weights /= 1 + np.minimum(leverage, 1e30) ** 2
-        return inside, weights / weights.sum(axis=(1, 2), keepdims=True), values, influences
+        leverage = influences * np.median(self.cells.merged.weight / self.cells.rows)
+        return inside, without_extrapolation(weights, 2 * leverage), values, influences
 
     def mean(self, at: Columns) -> Floats:
         return self.local(at).mean

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.sums.cloud import Cloud, Columns
+from nwplot.stats.sums.cloud import Cloud, Columns, differ
 
 _LONG_TAIL = 6.0  # in scales
 
@@ -29,8 +29,10 @@ class Warp:
             lengths = x[quarter:] - x[:-quarter]
             # Among equally dense stretches, rounding must not choose.
             start = int(np.argmax(lengths <= lengths.min() * (1 + 1e-6)))
-            if 2 * lengths[start] * _LONG_TAIL < x[-1] - x[0]:
-                centres[axis], scales[axis] = x[start] + lengths[start] / 2, 2 * lengths[start]
+            centre, scale = x[start] + lengths[start] / 2, 2 * lengths[start]
+            u = np.arcsinh((x - centre) / scale)
+            if scale * _LONG_TAIL < x[-1] - x[0] and differ(u[1:], u[:-1]).all():
+                centres[axis], scales[axis] = centre, scale
         return [plain] if np.isinf(scales).all() else [plain, cls(centres, scales)]
 
     def __call__(self, at: Columns) -> Columns:
