@@ -87,7 +87,10 @@ def _problem(random, tags, truth, predictors):
     sd = mean.std() * random.choice([0.2, 0.4, 0.8])
     sd *= 0.3 + 1.7 * x[:, 0] / x[:, 0].max() if noise == "growing" else 1
     t = OTHER_NOISES[noise](random, mean) if noise in OTHER_NOISES else random.normal(mean, sd)
-    at = np.quantile(x, np.linspace(0.005, 0.995, 100), axis=0) if predictors == 1 else x[:200]
+    if predictors == 1:
+        at = np.quantile(x, np.linspace(0.005, 0.995, 100), axis=0)
+    else:
+        at = DESIGNS[design](random, (200, predictors))
     return Problem(tags, x, t, truth, at)
 
 

@@ -12,7 +12,9 @@ from support import SAMPLE_DATA
 from troubles import TROUBLES
 
 import nwplot
-from nwplot.stats.pooling import cell_of
+from nwplot.stats.noise.model import CELLS, Noise
+from nwplot.stats.pooling import cell_of, pooled
+from nwplot.stats.sums.cloud import Cloud
 from nwplot.stats.walk import walk
 
 GAPPY = np.array([0, 0.4, 1, 1.3, 2, 2.2, 2.9, 3.5, 6.5, 7, 7.8, 8.1])
@@ -45,6 +47,15 @@ def test_replicates_follow_the_literal_formulas(degree):
     level = oracle.level_from_replicates(GAPPY, 5 * t.var(axis=0), rows - 1)
     literal = oracle.LiteralAdaptive(GAPPY, t.mean(axis=0), rows, level / rows, degree)
     assert_literal(nwplot.fit(np.tile(GAPPY, 5), t.ravel(), degree=degree), literal)
+
+
+def test_the_noise_level_is_recovered_from_single_rows():
+    random = np.random.default_rng(0)
+    x = np.sort(random.random(4000))
+    sd = np.where(x < 0.5, 0.1, 1)
+    noise = Noise.along(pooled(Cloud((x,), np.sin(20 * x) + random.normal(0, sd)), CELLS))
+    assert np.median(np.sqrt(noise.variance) / sd) == pytest.approx(1, abs=0.05)
+    assert noise.dependence == pytest.approx(1, abs=0.1)
 
 
 def test_single_rows_follow_the_literal_formulas():
@@ -162,7 +173,10 @@ def test_skewed_noise_does_not_pull_the_mean_down():
 def test_a_probability_is_fitted_on_log_odds():
     random = np.random.default_rng(0)
     x, at = random.uniform(-1, 1, 20_000), np.array([-1, 0, 1])
-    fit = nwplot.fit(x, random.random(20_000) < expit(6 * x))
+    event = random.random(20_000) < expit(6 * x)
+    fit, coded = nwplot.fit(x, event), nwplot.fit(x, 1 + 4 * event)
+    assert coded.mean(at) == pytest.approx(1 + 4 * fit.mean(at))
+    assert coded.se(at) == pytest.approx(4 * fit.se(at))
     assert np.log(fit.mean(at) / (1 - fit.mean(at))) == pytest.approx(6 * at, abs=0.4)
 
 
@@ -200,6 +214,22 @@ def test_a_surface_is_recovered(skewed):
     x = np.exp(z) if skewed else z
     fit = nwplot.fit(x, truth + random.normal(0, 0.3, 3000))
     assert np.median(np.abs(fit.mean(x[:300]) - truth[:300])) < 0.05
+
+
+def test_a_surface_does_not_swing_where_there_are_no_rows():
+    random = np.random.default_rng(0)
+    angle, radius = random.uniform(0, np.pi / 2, 1000), random.uniform(0.9, 1, 1000)
+    t = np.sin(25 * radius) + np.sin(8 * angle) + random.normal(0, 0.05, 1000)
+    fit = nwplot.fit(np.c_[np.cos(angle), np.sin(angle)] * radius[:, None], t)
+    assert np.ptp(fit.mean(random.random((500, 2)))) < 1.5 * np.ptp(t)
+
+
+def test_no_row_at_an_end_is_given_a_leverage_that_it_lacks():
+    for random in map(np.random.default_rng, range(6)):
+        x = random.lognormal(-1.5, 0.7, 2000)
+        fit = nwplot.fit(x, x + random.normal(size=2000))
+        assert fit.diagnostics.loo_mse == pytest.approx(1, abs=0.1)
+        assert fit.diagnostics.degrees_of_freedom < 6
 
 
 def test_like_groups_are_smoothed_alike_and_unlike_ones_are_not():

@@ -90,7 +90,10 @@ class Blend(ABC):
     ) -> Floats:
         """The cells' risks, with each candidate's starting risk spread over them."""
         x = self.cells.cloud.x
-        start = np.zeros(values.shape) + _CURVATURE_RISK * np.equal(ladder.degrees, 2)[:, None]
+        start = (
+            np.zeros(values.shape)
+            + _CURVATURE_RISK * np.equal(ladder.degrees[: values.shape[1]], 2)[:, None]
+        )
         if settings.usual_width is not None:
             usual = (settings.usual_width(x) / self.warp.stretch(x))[:, None, None]
             unlike = np.log(ladder.widths / usual).mean(axis=-1) ** 2

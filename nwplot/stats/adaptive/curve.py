@@ -97,8 +97,11 @@ class Curve(Blend):
         # So would a small share of a candidate that is far narrower than the rest.
         narrowness = self.ladder.widths[:, 0] / self._width(weights)[:, None, None]
         weights *= np.minimum(2 * narrowness**2, 1)
-        weight = np.interp(self._nodes, self._warped.x[0], self.cells.merged.weight)
-        return without_extrapolation(weights, weight[:, None, None] * self._influences / 2)
+        return without_extrapolation(weights, self._weight_at_nodes * self._influences / 2)
+
+    @property
+    def _weight_at_nodes(self) -> Floats:
+        return np.interp(self._nodes, self._warped.x[0], self.cells.merged.weight)[:, None, None]
 
     def _gaussians(self, u: Floats, widths: Floats) -> Floats:
         """Kernels between the points `u` that sum to 1."""
@@ -115,7 +118,8 @@ class Curve(Blend):
         return self._spline(self._heights, self.warp(at)[0])
 
     def local(self, at: Columns) -> Local:
-        influence = blended(self._weights, self._influences)
+        # At an end, a narrow candidate extrapolates, and its influence is no row's share.
+        influence = blended(self._weights, self._influences.clip(0, 1 / self._weight_at_nodes))
         width = np.exp(self._between_nodes(self._log_width, at))
         return Local(self.mean(at), width, self._between_nodes(influence, at))
 

@@ -27,10 +27,12 @@ class Ladder:
     widths: Floats  # (rungs, p), the widest first
     degree: int | None  # None for lines and sharpened quadratics
     tolerance: float = EXACT
+    with_constant: bool = False  # whether degree 0 comes last, whatever the others
 
     @property
     def degrees(self) -> tuple[int, ...]:
-        return (1, 2) if self.degree is None else (self.degree,)
+        degrees = (1, 2) if self.degree is None else (self.degree,)
+        return (*degrees, 0) if self.with_constant else degrees
 
     @cached_property
     def _mixing(self) -> Floats:

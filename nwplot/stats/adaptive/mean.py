@@ -16,6 +16,7 @@ from nwplot.stats.sums.cloud import Cloud, Columns, blocks
 from nwplot.stats.sums.domain import Domain
 
 _POINTS_AT_ONCE = 1 << 16
+_FEWEST_TRIALS = 10  # fewer rows may have two values by chance
 # Chosen from the data, a curve has more ways to go wrong somewhere than its degrees of freedom.
 _CHOSEN_FREEDOM = 5
 _CHOSEN_WEIGHTS = 1.15  # on the standard error of log-odds, whose weights come from the fit itself
@@ -77,12 +78,14 @@ class AdaptiveMean:
         on_link = self._on_link(at)
         se = on_link.se * self._link_slope(at)
         return Estimate(
-            self.mean(at), np.minimum(se, 0.5) if self._is_binary else se, on_link.freedom
+            self.mean(at),
+            se if self._outcomes is None else np.minimum(se, np.ptp(self._outcomes) / 2),
+            on_link.freedom,
         )
 
     def confidence(self, at: Columns, tail: float) -> tuple[Floats, Floats]:
-        """For a two-valued t, the limits are set on the log-odds and so stay between 0 and 1."""
-        if not self._is_binary:
+        """For a two-valued t, the limits are set on the log-odds and so stay between its values."""
+        if self._outcomes is None:
             return self.estimate(at).limits(tail)
         lower, upper = map(self._stretches[0].in_t, self._on_link(at).limits(tail))
         return lower, upper
@@ -135,18 +138,22 @@ class AdaptiveMean:
         )
 
     @cached_property
-    def _is_binary(self) -> bool:
-        """Whether to fit log-odds. A sample's log-odds do not serve a fit of all the rows."""
-        t = self._cloud.t
-        if is_sampled(self._cloud) or t[0] not in (0, 1):
-            return False
-        return bool(((t == 0) | (t == 1)).all() and np.ptp(t))
+    def _outcomes(self) -> tuple[float, float] | None:
+        """The two values of a t that is to be fitted on the log-odds.
+
+        A sample's log-odds do not serve a fit of all the rows.
+        """
+        cloud, t = self._cloud, self._cloud.t
+        if is_sampled(cloud) or cloud.size < _FEWEST_TRIALS or len(np.unique(t[:99])) > 2:
+            return None
+        low, high = float(t.min()), float(t.max())
+        return (low, high) if low < high and ((t == low) | (t == high)).all() else None
 
     def _link_slope(self, at: Columns) -> Floats:
-        if not self._is_binary:
+        if self._outcomes is None:
             return np.ones(len(at[0]))
-        chance = self.mean(at)
-        return np.asarray(chance * (1 - chance))
+        (low, high), mean = self._outcomes, self.mean(at)
+        return np.asarray((mean - low) * (high - mean) / (high - low))
 
     def _on_link(self, at: Columns) -> Estimate:
         def columns(_: Stretch, blend: Blend, at: Columns) -> Floats:
@@ -155,7 +162,11 @@ class AdaptiveMean:
             return np.column_stack([blend.mean(at), se, freedom])
 
         centre, se, freedom = self._at(at, columns).T
-        return Estimate(centre, se * (_CHOSEN_WEIGHTS if self._is_binary else 1), freedom)
+        if self._settings.usual_width is not None:
+            # Being smoothed like the other groups may hide a feature of this one.
+            alone = self._at(at, _value, replace(self._settings, usual_width=None))
+            se = np.hypot(se, centre - alone)
+        return Estimate(centre, se * (_CHOSEN_WEIGHTS if self._outcomes else 1), freedom)
 
     @cached_property
     def _stretches(self) -> list[Stretch]:
@@ -165,7 +176,7 @@ class AdaptiveMean:
             if cloud.domain.breaks
             else [cloud]
         )
-        return [Stretch(side, self._is_binary) for side in sides]
+        return [Stretch(side, self._outcomes) for side in sides]
 
     @property
     def _blends(self) -> list[tuple[Stretch, Blend]]:
@@ -192,6 +203,10 @@ class AdaptiveMean:
         values = np.empty((count, *parts[0].shape[1:]))
         values[order] = np.concatenate(parts)
         return values
+
+
+def _value(_: Stretch, blend: Blend, at: Columns) -> Floats:
+    return blend.mean(at)
 
 
 def _sigma_at(_: Stretch, blend: Blend, at: Columns) -> Floats:

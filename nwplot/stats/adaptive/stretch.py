@@ -42,9 +42,10 @@ def is_sampled(cloud: Cloud) -> bool:
 
 
 class Stretch:
-    def __init__(self, cloud: Cloud, is_binary: bool) -> None:
+    def __init__(self, cloud: Cloud, outcomes: tuple[float, float] | None) -> None:
+        """`outcomes` are the two values of t, if it is to be fitted on the log-odds."""
         p = len(cloud.x)
-        self.cloud, self.is_binary = cloud, is_binary
+        self.cloud, self._outcomes = cloud, outcomes
         self._scored = thinned(cloud, SURFACE_CELLS) if is_sampled(cloud) else cloud
         if p == 1:
             cells = pooled(cloud, CELLS)
@@ -53,14 +54,14 @@ class Stretch:
         else:
             cells = Merged.of_ties(self._scored)
         # Measured from here, a large offset in t costs no digits.
-        self.origin = 0.0 if self.is_binary else cells.cloud.t_centre
+        self.origin = cells.cloud.t_centre if outcomes is None else outcomes[0]
         self.cells = replace(cells, cloud=replace(cells.cloud, t=cells.cloud.t - self.origin))
         self._blends: dict[Settings, Blend] = {}
 
     def blend(self, settings: Settings) -> Blend:
         """Of t less `origin`, or for a two-valued t of its log-odds."""
         if settings not in self._blends:
-            self._blends[settings] = (self._on_log_odds if self.is_binary else self._best)(
+            self._blends[settings] = (self._on_log_odds if self._outcomes else self._best)(
                 self.noise, settings
             )
         return self._blends[settings]
@@ -99,7 +100,7 @@ class Stretch:
 
     def _on_log_odds(self, noise: Noise, settings: Settings) -> Blend:
         """Fisher scoring: each round smooths η + (t − p) / p(1 − p), of variance 1 / n p(1 − p)."""
-        cells, share = self.cells, self.cells.cloud.t
+        cells, share = self.cells, self.cells.cloud.t / np.ptp(self._outcomes or ())
         # Zeros and ones say so little that a weak dependence is more likely a feature of the curve.
         serial = noise.serial if noise.dependence > _PLAIN_DEPENDENCE else INDEPENDENT
         overall = (cells.weight @ share + 0.5) / (cells.weight.sum() + 1)
@@ -119,7 +120,9 @@ class Stretch:
 
     def in_t(self, values: Floats) -> Floats:
         """From the blend's values."""
-        return probability(values) if self.is_binary else values + self.origin
+        if self._outcomes is None:
+            return values + self.origin
+        return np.asarray(self.origin + np.ptp(self._outcomes) * probability(values))
 
     def slope(self, blend: Blend, at: Columns) -> Floats:
         """(M, p): the derivative of the blend's values."""

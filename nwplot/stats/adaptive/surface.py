@@ -29,6 +29,7 @@ _PILOT_CELLS = 500
 _UNEQUAL_RISK = 2.5  # for each √2 by which the widths differ, up to four
 _STEPS = 16
 _MOST_PREDICTORS_OF_A_QUADRATIC = 5
+_FARTHER = 2.0  # than any cell lies outside the others, in `_outside`'s terms
 _NEGLIGIBLE = 2e-3  # a rung whose weight is nowhere above this is left out
 _WIDER, _NARROWER = 8, 3  # rungs on either side of the pilot's
 
@@ -72,6 +73,11 @@ def _ranges(cloud: Cloud) -> Floats:
     return np.where(spans > 0, spans, 1.0)
 
 
+def _outside(influences: Floats) -> Floats:
+    """A polynomial's influence over a constant's: it grows as a point leaves the rows behind."""
+    return np.asarray(np.abs(influences[:, :-1]) / influences[:, -1:])
+
+
 class _Route(NamedTuple):
     """A walk along one guide."""
 
@@ -93,15 +99,20 @@ class Surface(Blend):
         if degree is None and len(pilot) > _MOST_PREDICTORS_OF_A_QUADRATIC:
             degree = 1
         widths = np.outer(rungs(2 ** (_WIDER / 2), _WIDER + _NARROWER + 1), pilot)
-        ladder = Ladder(cloud, widths, degree, SEARCH_TOLERANCE)
+        ladder = Ladder(cloud, widths, degree, SEARCH_TOLERANCE, with_constant=True)
+        values, influences = ladder.candidates(cloud.x)
         self._centre = np.median(cloud.x, axis=1)
-        routes = self._routes_for(self._risks(ladder, *ladder.candidates(cloud.x), settings))
+        routes = self._routes_for(self._risks(ladder, values[:, :-1], influences[:, :-1], settings))
         self.risk = -float(np.logaddexp.reduce([-route.risk for route in routes]))
         self._routes = [(np.exp(self.risk - route.risk), route) for route in routes]
         most = sum(chance * route.weights.max(axis=(0, 1)) for chance, route in self._routes)
         used = np.flatnonzero(most > _NEGLIGIBLE)
         self._rungs = slice(max(used[0] - 1, 0), used[-1] + 2)
         widths = widths[self._rungs] * settings.smooth
+        # A fit as wide as the data has no constant nearby to fall back on.
+        is_local = (widths < _ranges(cloud) / 6).any(axis=1)
+        farthest = _outside(influences[..., self._rungs]).max(axis=0)
+        self._farthest = np.where(is_local, _FARTHER * farthest, np.inf)
         if rows is not None:
             share = noise.cells.rows / rows.size
             widths *= narrowing(share, len(pilot), 2 if degree is None else degree)
@@ -113,7 +124,7 @@ class Surface(Blend):
             few = np.prod(_ranges(warped) / sides) < len(rows)
             self.all_rows = Merged.of_cells(warped, sides) if few else Merged.of_rows(warped)
             cloud = replace(self.all_rows.cloud, weights=unit * self.all_rows.weight)
-        self.ladder = Ladder(cloud, widths, degree)
+        self.ladder = Ladder(cloud, widths, degree, with_constant=True)
 
     def _guides(self, at: Columns) -> list[Floats]:
         """What the widths may follow: each predictor but a cyclic one, and the way outwards."""
@@ -141,9 +152,12 @@ class Surface(Blend):
     def _candidates(self, at: Columns) -> tuple[Columns, Floats, Floats, Floats]:
         inside = self._inside(at)
         guides, (values, influences) = self._guides(inside), self.ladder.candidates(inside)
-        weights = np.zeros_like(values)
+        weights = np.zeros_like(values[:, :-1])
         for chance, (guide, steps, found, _) in self._routes:
             weights += chance * between_steps(found[..., self._rungs] + 1e-12, steps, guides[guide])
+        # Well outside its own rows, as in an empty corner, a polynomial gives way to a constant.
+        kept = weights / (_outside(influences) / self._farthest).clip(1, 1e30) ** 2
+        weights = np.concatenate([kept, (weights - kept).sum(axis=1, keepdims=True)], axis=1)
         leverage = influences * np.median(self.cells.merged.weight / self.cells.rows)
         return inside, without_extrapolation(weights, 2 * leverage), values, influences
 
