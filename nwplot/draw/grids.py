@@ -7,13 +7,15 @@ import numpy as np
 from nwplot.arrays import Floats, Indices, Mask
 from nwplot.draw.curves import LEAST_SUPPORT, row_counter
 from nwplot.draw.marks.points import MOST_ON_AN_EDGE, cell_numbers, masses_of
-from nwplot.draw.windows import Window
+from nwplot.draw.windows import Window, predictor_window
 from nwplot.sample import Sample
 from nwplot.scales import Scale
 from nwplot.stats.fit import Fit
 
 _LEAST_GRID_SIDE = 5
 _BINS = (50, 50)
+_FINE_CELLS = 200
+_LEAST_HOLE = 0.08  # of the ground's side
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,24 @@ class Grid:
             if self.footing is None
             else np.where(self.footing < 0, np.nan, self.heights)
         )
+
+    @property
+    def nodes(self) -> Floats:
+        """[x, y, 3]. Blank nodes next to the shown part move onto its edge, which has no steps."""
+        from scipy import ndimage
+
+        ground = np.meshgrid(self.x, self.y, indexing="ij")
+        nodes = np.dstack([*ground, self.shown])
+        if self.footing is None:
+            return nodes
+        rim = ndimage.binary_dilation(self.footing >= 0, np.ones((3, 3), bool)) & (self.footing < 0)
+        # One step of Newton's method towards footing = 0, in cells.
+        slope = np.array(np.gradient(self.footing))[:, rim]
+        step = -self.footing[rim] * slope / np.maximum((slope**2).sum(axis=0), 1e-300)
+        places = np.array(np.nonzero(rim)) + step.clip(-1.5, 1.5)
+        for k, values in enumerate((*ground, self.heights)):
+            nodes[rim, k] = ndimage.map_coordinates(values, places, order=1, mode="nearest")
+        return nodes
 
 
 @dataclass(frozen=True)
@@ -51,7 +71,24 @@ def estimate(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) 
     at[:, 0], at[:, 1] = np.repeat(across, side), np.tile(along, side)
     at[:, 2:] = list(held.values())
     footing = np.log(np.maximum(row_counter(fit).support(at), 1e-300) / LEAST_SUPPORT)
+    if fit.is_adaptive:  # its kernel widens until it finds rows, so it has support anywhere
+        footing = np.minimum(footing, 1 - _remoteness(fit, at[:, :2]))
     return Grid(across, along, fit.mean(at).reshape(side, side), footing.reshape(side, side))
+
+
+def _remoteness(fit: Fit, ground: Floats) -> Floats:
+    """The distance to the nearest row, in units of the widest hole that even scatter leaves."""
+    from scipy.spatial import KDTree
+
+    cell = np.array([predictor_window([fit], k, None, 0).span for k in (0, 1)]) / _FINE_CELLS
+    places = np.unique(np.rint(fit.sample.x[:, :2] / cell) @ [1, 1j])
+    rows = np.column_stack([places.real, places.imag])
+    # Of n random places in a unit square, the nearest to a corner is within 2 √(ln n / πn).
+    hole = max(2 * np.sqrt(np.log(len(rows)) / (np.pi * len(rows))), _LEAST_HOLE) * _FINE_CELLS
+    # The lanes between a predictor's few levels are no holes.
+    lanes = [np.diff(np.unique(column)) for column in rows.T]
+    unit = np.maximum(hole, [np.median(gaps) if gaps.size else 0 for gaps in lanes])
+    return np.asarray(KDTree(rows / unit).query(ground / cell / unit)[0])
 
 
 def gridded(sample: Sample, box: Box) -> Grid | None:

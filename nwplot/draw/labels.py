@@ -88,6 +88,12 @@ def group_title(sample: Sample) -> str:
     return f"{sample.group_name} = {sample.group}" if sample.group_name else sample.group
 
 
+def operand(sample: Sample) -> str:
+    """A group's label beside a minus sign, where a bare number would read as arithmetic."""
+    label = str(sample.group)
+    return label if any(map(str.isalpha, label)) else f"{sample.group_name or 'group'} {label}"
+
+
 def width(value: float, scale: Scale) -> str:
     """With its unit, if the scale has one."""
     if scale.logarithmic:

@@ -10,7 +10,7 @@ import numpy as np
 
 from nwplot import limits
 from nwplot.arrays import Floats
-from nwplot.errors import NwplotError, OptionError, no_effect, spelled
+from nwplot.errors import NwplotError, OptionError, needs, no_effect, spelled
 from nwplot.sample import Sample
 from nwplot.scales import Scale
 from nwplot.stats.bands.kinds import BANDS, Band
@@ -22,6 +22,8 @@ STYLES = ("default", "classic", "book")
 Format = Literal["png", "svg", "pdf"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 DEFAULT_DPI = 150.0
+_FEW_GROUPS = 3  # the prediction bands of any more overlap into one blur
+_SPELLED_WITH_Y = {"ylim": "tlim", "ylabel": "tlabel"}
 _LEAST_DPI = 20
 _LEAST_INCHES = 1
 _MOST_PIXELS_A_SIDE = 65_000  # PNG viewers and matplotlib's renderer give up near 2¹⁶
@@ -46,6 +48,10 @@ class Look:
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Look":
         known = [field.name for field in fields(cls)]
+        for other, name in _SPELLED_WITH_Y.items():
+            if other in keywords and name in keywords:
+                raise OptionError(other, f"is another name for {name}; give one of them")
+        keywords = {_SPELLED_WITH_Y.get(name, name): value for name, value in keywords.items()}
         for name in keywords.keys() - known:
             near = get_close_matches(name, [*known, *(field.name for field in fields(Layers))])
             advice = f"try {near[0]}" if near and near[0] != name else "see the function's help"
@@ -235,7 +241,7 @@ def facets_of(fits: list[Fit], facet: bool, difference: Sequence[str] | None) ->
     for fit in fits:
         groups.setdefault(fit.sample.group, []).append(fit)
     if list(groups) == [None] and (facet or difference is not None):
-        raise no_effect("facet" if facet else "difference", f"without {spelled('group')}")
+        raise needs("facet" if facet else "difference", "group")
     if difference is None:
         return list(groups.values()) if facet else [fits]
     if facet:
@@ -255,7 +261,7 @@ def settled(asked: Layers, look: Look, facets: list[list[Fit]], compares: bool) 
     if band is None:
         if textbook:
             band = "spread"
-        elif outcomes or compares:
+        elif outcomes or compares or len({fit.sample for fit in facets[0]}) > _FEW_GROUPS:
             band = "ci"
         else:  # a band's edges would pass for two more quantiles, or for a region's
             band = (

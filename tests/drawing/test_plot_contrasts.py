@@ -4,7 +4,16 @@ import re
 
 import numpy as np
 import pytest
-from drawing_support import kernel, layers, layout_faults, legend_labels, wave, whole_curve
+from drawing_support import (
+    groups,
+    kernel,
+    layers,
+    layout_faults,
+    legend_labels,
+    wave,
+    wave_fit,
+    whole_curve,
+)
 from matplotlib.figure import Figure
 
 import nwplot
@@ -73,3 +82,21 @@ def test_separate_fits_take_a_mappings_labels_and_own_axes_get_the_difference():
 def test_a_difference_that_cannot_be_drawn_is_refused(options, words):
     with pytest.raises(nwplot.NwplotError, match=words):
         nwplot.plot(nwplot.fit(X, T, 0.1, group=SIDES), **options)
+
+
+@pytest.mark.parametrize(("count", "band"), [(3, "95% of observations"), (4, "95% confidence")])
+def test_many_groups_in_a_panel_get_confidence_bands(count, band):
+    assert band in legend_labels(nwplot.plot(groups(count)))
+    assert "95% of observations" in legend_labels(nwplot.plot(groups(count), facet=True))
+
+
+def test_a_difference_of_numbered_groups_is_not_titled_as_arithmetic():
+    fits = [wave_fit(40, i, 0.1, group=str(i), group_name="Diet") for i in (1, 3)]
+    assert nwplot.plot(fits, difference=(3, 1)).axes[1].get_title() == "Diet 3 − Diet 1"
+
+
+def test_the_t_axis_answers_to_y():
+    [ax] = nwplot.plot(wave_fit(), ylim=(-3, 3), ylabel="height").axes
+    assert (ax.get_ylim(), ax.get_ylabel()) == ((-3, 3), "height")
+    with pytest.raises(nwplot.NwplotError, match="another name for tlim"):
+        nwplot.plot(wave_fit(), ylim=(-3, 3), tlim=(0, 1))

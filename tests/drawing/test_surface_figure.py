@@ -6,7 +6,9 @@ from drawing_support import kernel, layers, layout_faults, legend_labels, panels
 
 import nwplot
 from nwplot import Fit, NwplotError, datasets
+from nwplot.draw.grids import Grid, estimate
 from nwplot.draw.record import drawn
+from nwplot.draw.windows import Window
 from nwplot.scales import Scale, TimeScale
 
 
@@ -117,3 +119,34 @@ def test_edge_markers_are_thinned_and_all_are_counted():
     spots = panels(figure)[0].collections[-1].get_offsets()
     assert 15 < len(spots) <= 25 and np.isin(spots[:, 1], x[:150, 1]).all()
     assert legend_labels(figure)[0].startswith("150 observations outside")
+
+
+def test_an_adaptive_surface_is_blank_far_from_the_rows():
+    random = np.random.default_rng(0)
+    x = random.random((1500, 2))
+    x = x[(x < 0.4).any(axis=1)]  # an L, which leaves one corner empty
+    fit = nwplot.fit(x, x.sum(axis=1) + random.normal(0, 0.1, len(x)))
+    grid = estimate(fit, Window(0, 1), Window(0, 1), {}, 21)
+    assert np.isnan(grid.shown[12:, 12:]).all()
+    assert np.isfinite(grid.shown[:9]).all()
+    assert np.isfinite(grid.shown[:, :9]).all()
+
+
+@pytest.mark.parametrize("levels", [None, 2, 3])
+def test_even_scatter_and_few_levels_leave_an_adaptive_surface_whole(levels):
+    random = np.random.default_rng(1)
+    x = random.random((400, 2))
+    if levels:
+        x[:, 1] = random.integers(levels, size=400) / (levels - 1)
+    fit = nwplot.fit(x, x.sum(axis=1) + random.normal(0, 0.1, 400))
+    assert np.isfinite(estimate(fit, Window(0, 1), Window(0, 1), {}, 21).shown).all()
+
+
+def test_the_mesh_ends_on_the_edge_of_the_blank_part():
+    axis = np.linspace(-1, 1, 21)
+    radius = np.hypot(*np.meshgrid(axis, axis))
+    x, y, t = Grid(axis, axis, radius, 0.73 - radius).nodes[radius > 0.73].T
+    rim = np.isfinite(t)
+    assert rim.sum() > 40
+    assert np.hypot(x, y)[rim] == pytest.approx(0.73, abs=0.005)
+    assert t[rim] == pytest.approx(0.73, abs=0.005)

@@ -139,4 +139,6 @@ def _fill_difference(scene: Scene, panel: Panel, pair: list[Fit], look: Look) ->
     x_label, t_label = labels.of_axes(first, look)
     noun, sign = ("ratio of", "÷") if first.t_scale.logarithmic else ("difference in", "−")
     t_label = f"{noun} {t_label}" if look.tlabel is None else t_label
-    panel.ax.set(xlabel=x_label, ylabel=t_label, title=f"{first.group} {sign} {second.group}")
+    panel.ax.set(
+        xlabel=x_label, ylabel=t_label, title=f" {sign} ".join(map(labels.operand, (first, second)))
+    )

@@ -187,9 +187,8 @@ class Relief(View):
         """Whole cells, lit from the upper left so that slopes of one colour still show."""
         from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-        nodes = np.dstack(
-            [*np.meshgrid(grid.x, grid.y, indexing="ij"), grid.shown.clip(*self.box.t)]
-        )
+        nodes = grid.nodes
+        nodes[..., 2] = nodes[..., 2].clip(*self.box.t)
         corners = [nodes[:-1, :-1], nodes[1:, :-1], nodes[1:, 1:], nodes[:-1, 1:]]
         quads = np.stack(corners, axis=2).reshape(-1, 4, 3)
         quads = quads[np.isfinite(quads).all(axis=(1, 2))]
