@@ -1,7 +1,7 @@
 """From Python's many kinds of column to ours, without importing the libraries that make them."""
 
 from collections.abc import Hashable, Mapping
-from datetime import UTC, date, timedelta, tzinfo
+from datetime import UTC, date, time, timedelta, tzinfo
 from numbers import Number
 from typing import Any
 
@@ -12,6 +12,7 @@ from nwplot.columns import Column
 from nwplot.errors import NwplotError
 from nwplot.parse.dates import parse_dates, to_days, zone_named
 from nwplot.scales import DurationScale, Scale, TimeScale
+from nwplot.scales.time import on_first_day
 
 
 def as_column(values: Any, name: str, date_format: str | None = None) -> Column:
@@ -105,6 +106,24 @@ def as_array(values: Any, name: str) -> Any:
     return array
 
 
+def as_list(given: Any) -> list[Any]:
+    """Of one value, or of several."""
+    return list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+
+
+def blanked(values: Any, name: str, tokens: list[Any]) -> Any:
+    """With those entries missing that equal a token, as a number or as text."""
+    array = as_array(values, name)
+    numbers = [float(token) for token in tokens if _is_number(token)]
+    if array.dtype.kind in "iuf":
+        # In the column's own precision, where −99.99 is another number.
+        found = np.isin(array, np.array(numbers, array.dtype if array.dtype.kind == "f" else float))
+    else:
+        known = {*numbers, *map(str, tokens)}
+        found = np.array([isinstance(item, Hashable) and item in known for item in array.tolist()])
+    return np.ma.array(array, mask=found) if found.any() else values
+
+
 def column_names(frame: Any) -> list[Any] | None:
     """Those of a pandas, Polars or Arrow table, a record array or a dict; else None."""
     if isinstance(frame, Mapping):
@@ -155,6 +174,8 @@ def _from_objects(items: list[Any], name: str, date_format: str | None) -> Colum
         scale = DurationScale()
     elif all_are(date | np.datetime64):
         values[known], scale = _from_moments(present)
+    elif all_are(time):
+        values[known], scale = _from_moments([on_first_day(each) for each in present])
     elif all_are(str) and (date_format or not _is_number(present[0])):
         dates = parse_dates(present, date_format)
         values[known], scale = dates.days, TimeScale(dates.zone, date_format)

@@ -37,3 +37,7 @@ class OptionError(NwplotError):
 
 def no_effect(option: str, reason: str) -> OptionError:
     return OptionError(option, f"has no effect {reason}; leave it out")
+
+
+def needs(option: str, other: str) -> OptionError:
+    return OptionError(option, f"has no effect without {spelled(other)}; give both, or neither")

@@ -10,13 +10,15 @@ from nwplot import limits
 from nwplot.api.memory import gather
 from nwplot.api.prepare import Preparation, prepare
 from nwplot.columns import Column, Observations
-from nwplot.convert import is_pandas
-from nwplot.errors import NwplotError, OptionError, no_effect, spelled
+from nwplot.convert import as_list, column_names, is_pandas
+from nwplot.errors import NwplotError, OptionError, needs, no_effect, spelled
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
 from nwplot.stats.groups import Groups
 from nwplot.stats.options import ModelOptions, SigmaLike, read_bounds
 from nwplot.stats.pool import Pool
+
+_KNOWN_ELSEWHERE = {"y": ["t"], "bandwidth": ["sigma"], "hue": ["group"], "by": ["group"]}
 
 
 @overload
@@ -69,13 +71,15 @@ def fit(  # type: ignore[misc]
     array([ 4., 10.])
     """
     _refuse_unknown(unknown)
+    if data is None and isinstance(t, str) and (isinstance(x, str) or column_names(x)):
+        raise OptionError("t", f"is {t!r}; give its values, or the frame or file as data=")
     ModelOptions(sigma, sigma_t, degree, smooth)  # a slip is caught before a long read
     if bounds is not None:
         read_bounds(bounds)
     if groups is not None and group is None:
-        raise no_effect("groups", f"without {spelled('group')}")
+        raise needs("groups", "group")
     if groups is not None:
-        groups = [groups] if isinstance(groups, str | int) else list(groups)
+        groups = as_list(groups)
     preparation = Preparation(groups, event, logx, logt or logy, period)
     roles = _given(t=t, weights=weights, counts=counts, group=group)
     dialect = _given(
@@ -93,13 +97,14 @@ def fit(  # type: ignore[misc]
     elif isinstance(data, Sample):
         observations = _built_in(data, [*_given(x=x), *roles, *dialect])
     else:
-        _check_for_python(x, roles, dialect)
-        if _is_lazy(data):
+        is_lazy = _is_lazy(data)
+        _check_for_python(x, roles, dialect, is_lazy)
+        if is_lazy:
             from nwplot.api.lazy.reduce import Reduction
 
             observations = Reduction(data, x, roles, preparation).observations(breaks, sigma)
         else:
-            observations = gather(x, roles, data, date_format)
+            observations = gather(x, roles, data, date_format, missing)
     samples = prepare(observations, preparation)
     pool = Pool(list(samples.values()), bounds, breaks)
     fits = {
@@ -115,7 +120,7 @@ def _given(**options: Any) -> dict[str, Any]:
 def _refuse_unknown(unknown: dict[str, Any]) -> None:
     known = list(signature(fit).parameters)[:-1]
     for name in unknown:
-        near = {"y": ["t"], "bandwidth": ["sigma"]}.get(name) or get_close_matches(name, known)
+        near = _KNOWN_ELSEWHERE.get(name) or get_close_matches(name, known)
         remedy = f"did you mean {near[0]}?" if near else f"it takes {', '.join(known)}"
         raise NwplotError(f"fit has no keyword {name!r}; {remedy}")
 
@@ -127,9 +132,13 @@ def _built_in(sample: Sample, given: list[str]) -> Observations:
     return Observations(tuple(xs), Column(sample.t_name, sample.t), source="the built-in data")
 
 
-def _check_for_python(x: Any, roles: dict[str, Any], dialect: dict[str, Any]) -> None:
+def _check_for_python(
+    x: Any, roles: dict[str, Any], dialect: dict[str, Any], is_lazy: bool
+) -> None:
+    if is_lazy and "missing" in dialect:
+        raise OptionError("missing", "does not reach a lazy frame; filter those rows in its engine")
     for name in dialect:
-        if name != "date_format":
+        if name not in ("date_format", "missing"):
             raise no_effect(name, "unless data is a file")
     if x is None or "t" not in roles:
         raise NwplotError('fit needs x and t, as in fit(x, t) or fit("age", "height", data=frame)')

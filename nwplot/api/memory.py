@@ -7,14 +7,27 @@ import numpy as np
 
 from nwplot import limits
 from nwplot.columns import Observations
-from nwplot.convert import as_column, as_labels, as_numbers, as_response, column_names, is_pandas
+from nwplot.convert import (
+    as_column,
+    as_labels,
+    as_list,
+    as_numbers,
+    as_response,
+    blanked,
+    column_names,
+    is_pandas,
+)
 from nwplot.errors import NwplotError, OptionError
 
 Named = tuple[str, Any]
 
 
 def gather(
-    x: Any, others: dict[str, Any], frame: Any = None, date_format: str | None = None
+    x: Any,
+    others: dict[str, Any],
+    frame: Any = None,
+    date_format: str | None = None,
+    missing: Any = None,
 ) -> Observations:
     """`others` has t and any of weights, counts and group. With a frame, each may name a column."""
     if frame is not None and column_names(frame) is None:
@@ -22,6 +35,8 @@ def gather(
     predictors = _predictors(x, frame)
     named = [*predictors, *(_one(role, values, frame) for role, values in others.items())]
     named = _aligned(named, getattr(frame, "index", None))
+    if missing is not None:
+        named = [(name, blanked(values, name, as_list(missing))) for name, values in named]
     readers = {"t": as_response, "group": as_labels}
     xs = [as_column(values, name, date_format) for name, values in named[: len(predictors)]]
     rest = {

@@ -125,12 +125,12 @@ DISTRIBUTION = (
 )
 LOOK = (
     option("--xlim", "A B", "The x window.", nargs=2),
-    option("--tlim", "A B", "The t window.", nargs=2, type=number),
+    option("--tlim --ylim tlim", "A B", "The t window.", nargs=2, type=number),
     option("--size", "W H", "Width and height in inches.", nargs=2, type=number),
     option("--dpi", "N", "Pixels per inch.", type=float),
     option("--title", "TEXT", "The figure's title."),
     option("--xlabel", "TEXT", "The x axis's label."),
-    option("--tlabel", "TEXT", "The t axis's label."),
+    option("--tlabel --ylabel tlabel", "TEXT", "The t axis's label."),
     option("--cmap", "NAME", "A matplotlib colour map."),
     option("--no-legend legend", None, "Leave out the legend."),
     choice("--style", "default|classic|book", "The overall look."),

@@ -126,7 +126,8 @@ def _one_value_per_flag(ctx: click.Context, args: list[str]) -> list[str]:
     for flag, word in strays:
         _refuse_extra_value(ctx, options[flag], flag, word, has_other_file=len(files) > 1)
     if len(files) > 1:
-        ctx.fail(f"Only one file can be read, but these are no option's values: {' '.join(files)}")
+        hint = "" if all(map(_is_data_name, files)) else "; a column follows -x, -t or --group"
+        ctx.fail(f"Only one file can be read, but {len(files)} are named: {' '.join(files)}{hint}")
     return [word for entry in given for word in entry] + ["--", *files]
 
 

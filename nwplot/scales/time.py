@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from numbers import Integral, Real
 from typing import Any
 
@@ -42,6 +42,9 @@ class TimeScale(MeasuredInDays):
             return parse_date(typed, self.date_format, self.zone)
         if isinstance(typed, Real):
             return super().parse(typed)
+        if isinstance(typed, time):
+            typed = on_first_day(typed)
+        typed = getattr(typed, "start_time", typed)  # a period of pandas
         if not isinstance(typed, date | np.datetime64) or typed != typed:
             raise NwplotError(f"{typed!r} is not a date")
         if isinstance(typed, datetime) and typed.tzinfo is not None:
@@ -113,6 +116,10 @@ class TimeScale(MeasuredInDays):
             formatter.format_ticks(np.add(places[::-1], epoch))
             shared = formatter.get_offset()
         return Ticks(places, labels, shared)
+
+
+def on_first_day(clock: time) -> datetime:
+    return datetime.combine(_EPOCH.date(), clock)
 
 
 def _offsets(zone: tzinfo, days: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Frames, files, groups, counts and outcomes, as `nwplot.fit` takes them."""
 
 import doctest
+from datetime import time
 from importlib import import_module
 from pathlib import Path
 
@@ -227,3 +228,36 @@ def test_docstring_examples(name):
     failed, attempted = doctest.testmod(import_module(getattr(nwplot, name).__module__))
     assert attempted
     assert not failed
+
+
+@pytest.mark.parametrize(
+    "t",
+    [
+        np.array([1, -99.99, 3, 5], "f4"),
+        [1, -99.99, 3, 5],
+        ["1", "-99.99", "3", "5"],
+        pd.Series([1, "gone", 3, 5]),
+    ],
+)
+def test_missing_names_codes_in_a_frame_as_in_a_file(t):
+    data = {"x": [1, 2, 3, 4], "t": t}
+    fit = nwplot.fit("x", "t", data=data, sigma=1, missing=[-99.99, "gone"])
+    assert fit.sample.t.tolist() == [1, 3, 5]
+
+
+def test_times_of_day_and_periods_are_points():
+    fit = nwplot.fit([time(6), time(12), time(18)], [1, 2, 4], sigma="1min")
+    assert fit.mean([time(18), "12:00"]).tolist() == [4, 2]
+    months = pd.period_range("2024-01", periods=3, freq="M")
+    assert nwplot.fit(months, [1, 2, 4], sigma="1d").mean([months[1]]) == pytest.approx(2)
+
+
+def test_one_group_may_be_a_numpy_number():
+    fits = nwplot.fit(range(6), range(6), sigma=1, group=[4, 6] * 3, groups=np.int64(4))
+    assert list(fits) == [4]
+
+
+@pytest.mark.parametrize("data", [{"a": [1], "b": [2]}, "table.csv"])
+def test_data_given_first_are_sent_to_their_keyword(data):
+    with pytest.raises(nwplot.NwplotError, match="frame or file as data="):
+        nwplot.fit(data, "a", "b")

@@ -14,7 +14,7 @@ from nwplot.cli.load import flat
 from nwplot.cli.options import Typed
 from nwplot.cli.parser import given, refuse
 from nwplot.cli.reports.places import Domain, Places
-from nwplot.errors import NwplotError, no_effect
+from nwplot.errors import NwplotError, needs, no_effect
 from nwplot.progress import progress
 from nwplot.sample import Sample
 from nwplot.stats.bands.kinds import BANDS
@@ -48,13 +48,13 @@ class Extras:
             if set(self.band) - {"ci"}:
                 raise no_effect("band", "beside --jumps, which have a confidence interval each")
             if not given("breaks"):
-                raise no_effect("jumps", "without --break X")
+                raise needs("jumps", "breaks")
         elif self.difference:
             refuse(*_OF_ONE_CURVE, because="beside --difference")
             if not all(BANDS[name].of_mean for name in self.band):
                 raise no_effect("band", "beside --difference, unless it is a confidence band")
             if not given("group"):
-                raise no_effect("difference", "without --group COL")
+                raise needs("difference", "group")
         elif not self.band:
             refuse("level", because="without --band")
         if len({BANDS[name].prefix for name in self.band}) < len(set(self.band)):
