@@ -7,7 +7,7 @@ from band_coverage import NOISES, coverage
 from scipy import stats
 
 import nwplot
-from nwplot.stats.bands.estimate import Estimate, simultaneous_tail, student_quantile
+from nwplot.stats.bands.estimate import Estimate, simultaneous_tail, student_quantile, wilson_limits
 
 
 @pytest.mark.parametrize("sigma", ["adaptive", "auto"])
@@ -40,6 +40,20 @@ def test_the_simultaneous_tail_solves_the_tube_formula(predictors):
 
     z = stats.norm.isf(simultaneous_tail(0.95, 12, predictors, 10**6))
     assert z == pytest.approx(float(mpmath.findroot(misses, 3)), abs=2e-3)
+
+
+def test_wilsons_limits():
+    expected = stats.binomtest(3, 20).proportion_ci(method="wilson")
+    assert np.ravel(wilson_limits(np.array([0.15]), np.array([20]), 0.025)) == pytest.approx(
+        expected
+    )
+
+
+def test_a_probabilitys_band_is_informative_among_rows_of_one_outcome():
+    x = np.linspace(0, 1, 1000)
+    lower, upper = nwplot.fit(x, x > 0.5).confidence([0, 1])
+    assert upper[0] < 0.3
+    assert lower[1] > 0.7
 
 
 def test_a_difference_has_welchs_degrees_of_freedom():

@@ -9,13 +9,15 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.adaptive.blend import Blend, Settings
-from nwplot.stats.adaptive.stretch import LeftOut, Stretch, is_sampled
-from nwplot.stats.bands.estimate import Estimate, simultaneous_tail
+from nwplot.stats.adaptive.stretch import LeftOut, Stretch, is_sampled, probability
+from nwplot.stats.bands.estimate import Estimate, simultaneous_tail, wilson_limits
 from nwplot.stats.leave_one_out import Diagnostics
 from nwplot.stats.sums.cloud import Cloud, Columns, blocks
 from nwplot.stats.sums.domain import Domain
 
 _POINTS_AT_ONCE = 1 << 16
+_TRIALS_A_ROW = 0.25  # of the support: about what a local line makes of it at an end
+_VAGUE_LOG_ODDS = 2.0  # the standard error past which Wilson's limits take over
 _FEWEST_TRIALS = 10  # fewer rows may have two values by chance
 # Chosen from the data, a curve has more ways to go wrong somewhere than its degrees of freedom.
 _CHOSEN_FREEDOM = 5
@@ -87,7 +89,14 @@ class AdaptiveMean:
         """For a two-valued t, the limits are set on the log-odds and so stay between its values."""
         if self._outcomes is None:
             return self.estimate(at).limits(tail)
-        lower, upper = map(self._stretches[0].in_t, self._on_link(at).limits(tail))
+        # Among rows of one outcome the log-odds have no error bound, but the probability has.
+        low, span = self._outcomes[0], np.ptp(self._outcomes)
+        log_odds = self._on_link(at)
+        trials = self.support(at) * _TRIALS_A_ROW / self.dependence
+        wilson = np.array(wilson_limits(probability(log_odds.centre), trials, tail))
+        sure = 1 / (1 + (log_odds.se / _VAGUE_LOG_ODDS) ** 4)
+        limits = sure * probability(np.array(log_odds.limits(tail))) + (1 - sure) * wilson
+        lower, upper = low + span * limits
         return lower, upper
 
     @property

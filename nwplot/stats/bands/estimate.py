@@ -38,6 +38,14 @@ def student_quantile(tail: float, freedom: Floats) -> Floats:
     return np.asarray(-stdtrit(freedom, tail), dtype=float)
 
 
+def wilson_limits(share: Floats, trials: Floats, tail: float) -> tuple[Floats, Floats]:
+    """The two p at which |share − p| = z √(p (1 − p) / trials)."""
+    square = NormalDist().inv_cdf(tail) ** 2
+    reach = np.sqrt(square * (trials * share * (1 - share) + square / 4))
+    lower, upper = ((trials * share + square / 2 + r) / (trials + square) for r in (-reach, reach))
+    return lower, upper
+
+
 def simultaneous_tail(level: float, freedom: float, predictors: int, rows: int) -> float:
     """The pointwise tail at which a whole fit, of so many degrees of freedom, is covered.
 
