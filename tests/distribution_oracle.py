@@ -6,7 +6,8 @@ no weights. Every curve is a least-squares line.
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
-from scipy.stats import entropy, norm
+from scipy.special import softmax
+from scipy.stats import entropy, gmean, norm
 
 STEP = 0.01
 Y = np.arange(-2000, 2001) * STEP
@@ -98,13 +99,17 @@ def borrowed(x, z, knot):
     if np.median(np.sort(np.abs(apart))[:, 1]) <= 0.04:
         k = kernel(np.exp(-0.5 * (apart / 0.01) ** 2) * (apart != 0))
         dispersion = max(1, np.median(chi_square(k) / (11 * (1 + rows * (k**2 @ rows)))))
-    near, shares, losses = 0.1 + 0.9 * np.exp(-0.5 * (apart[knot] / 0.1) ** 2), [], []
-    for width in 2 / np.sqrt(2) ** np.arange(13):
+    near, shares, losses = 0.1 + 0.9 * np.exp(-0.5 * (apart / 0.1) ** 2), [], []
+    widths = 2 / np.sqrt(2) ** np.arange(13)
+    for width in widths:
         k = kernel(np.exp(-0.5 * (apart / width) ** 2))
         risk = chi_square(k) / dispersion + 1.8 * 11 * k.diagonal() * rows
-        shares.append(k[knot])
-        losses.append(near @ risk / 3.5 + (40 * k[knot] ** 2 @ rows) ** 4)
-    blend = np.average(shares, axis=0, weights=np.exp(min(losses) - np.array(losses)))
+        shares.append(k)
+        losses.append(near @ risk / 3.5 + (40 * k**2 @ rows) ** 4)
+    trust = softmax(-np.array(losses), axis=0)
+    blends = (trust[:, :, None] * shares).sum(axis=0)
+    blur = norm.pdf(apart[knot], scale=0.4 * gmean(widths, weights=trust[:, knot]))
+    blend = np.average(blends, axis=0, weights=blur)
     return blend @ own, 1 / (blend**2 @ rows) / dispersion
 
 

@@ -16,6 +16,7 @@ _PENALTY = 1.8
 _TEMPERATURE = 3.5
 _RISK_WIDTH = 0.1
 _FAR_RISK = 0.1  # the weight of the risk at distant knots
+_BLUR = 0.4  # in the widths that a knot trusts
 _CLOSE = 0.04  # knots that are no farther apart have much the same shape
 
 
@@ -29,6 +30,7 @@ class Borrowing:
     def __init__(self, histograms: Floats, squares: Floats, knots: Knots) -> None:
         self._used = used = squares > 0
         self._histograms, self._squares = histograms[used], squares[used]
+        self._between_knots = knots.square_distances
         self._square_distances = knots.square_distances[:, used]
         below = self._histograms.cumsum(axis=1)
         self._mass = mass = np.maximum(below[:, -1], 1e-150)
@@ -46,7 +48,11 @@ class Borrowing:
         rows = np.minimum.accumulate([self._rows(kernel) for kernel in kernels])
         risks = risks / _TEMPERATURE + (_FEWEST_ROWS / rows) ** 4
         trust = np.exp(risks.min(axis=0) - risks)
-        blend = np.einsum("wk,wkj->kj", trust / trust.sum(axis=0), kernels)
+        trust /= trust.sum(axis=0)
+        # Trust can pass abruptly from one width to the next, which would show as a zigzag.
+        reach = _BLUR * np.exp(np.log(_WIDTHS) @ trust)
+        blur = np.exp(-self._between_knots / (2 * reach[:, None] ** 2))
+        blend = blur / blur.sum(axis=1, keepdims=True) @ np.einsum("wk,wkj->kj", trust, kernels)
         return blend @ self._histograms, self._rows(blend)[:, None] / dispersion
 
     def _kernel(self, square_distances: Floats, width: float) -> Floats:

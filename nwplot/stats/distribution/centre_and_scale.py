@@ -23,6 +23,7 @@ _FENCE = 2.0  # in interquartile ranges beyond a quartile
 _LOUDEST = 3.0  # in scales: where a residual's pull on the scale levels off
 _ROUNDS = 2
 _SCALE_CELLS = 128
+_ROWS_FOR_A_SCALE = 50
 
 Function = Callable[[Columns], Floats]
 
@@ -119,11 +120,11 @@ class CentreAndScale:
 def _scale_cells(cloud: Cloud) -> Indices:
     """Few, or the smooth residuals of exact data would be traced in every detail.
 
-    Sparse cells are joined into about ∛N rows, so that no lone row sets the scale round it.
+    Sparse cells are joined into about √N rows, at most 50, so that no few rows set the scale.
     """
     cells = cells_of(cloud, _SCALE_CELLS)
     rows = np.bincount(cells, cloud.counts)
-    joined = (rows.cumsum() - rows / 2) * round(cloud.size ** (2 / 3)) // cloud.size
+    joined = (rows.cumsum() - rows / 2) // min(round(cloud.size**0.5), _ROWS_FOR_A_SCALE)
     return np.asarray(joined[cells] + cloud.side(cloud.x[0]), dtype=np.intp)
 
 

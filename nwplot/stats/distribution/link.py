@@ -66,7 +66,8 @@ def choose_link(rows: ResidualRows, block: Indices, bounds: Bounds) -> Link:
         return float(-weights @ np.log(variance) / 2)
 
     # Of links that fit about equally well, the first is the mildest.
-    offsets = [max(share * reach, rows.rounding / 2) for share in _OFFSETS]
+    least = max(rows.rounding / 2, float(np.spacing(np.abs(t).max())))
+    offsets = [max(share * reach, least) for share in _OFFSETS]
     links = [Link(), *(Link(bounds.low - offset, bounds.high + offset) for offset in offsets)]
     scores = np.array([log_likelihood(link) for link in links])
     return links[np.argmax(scores > scores.max() - _LEAST_GAIN - _LEAST_GAIN_PER_ROW * cloud.size)]

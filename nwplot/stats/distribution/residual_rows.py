@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nwplot.arrays import Floats, Indices, Mask
-from nwplot.stats.adaptive.stretch import LeftOut, is_sampled
+from nwplot.stats.adaptive.stretch import SURFACE_CELLS, LeftOut, is_sampled
 from nwplot.stats.bounds import Bounds
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.pooling import cell_of, edges_of
@@ -15,7 +15,6 @@ from nwplot.stats.thinning import chosen_rows, single_rows
 
 _FEWEST_ON_A_BOUND = 3
 _MOST_ROWS = 30_000
-_SAMPLE = 1200  # with three or more predictors, the most rows of which a curve gives residuals
 _CELLS = (256, 2048)
 _CELLS_PER_FREEDOM = 8
 _BINS_PER_E = 16  # for each factor of e in a residual, or in the distance to a bound
@@ -37,7 +36,7 @@ class ResidualRows:
         cloud, residuals = left_out.rows, left_out.residuals
         leverage = float(np.average(left_out.leverage, weights=cloud.weights))
         if is_sampled(cloud):
-            some = chosen_rows(cloud, _SAMPLE)
+            some = chosen_rows(cloud, SURFACE_CELLS)
             cloud, residuals = single_rows(cloud, some), residuals[some]
         values, repeats = _distinct(cloud)
         # Exact data at a few values of x have ties too, but no scatter that rounding could hide.
