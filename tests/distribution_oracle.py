@@ -47,8 +47,8 @@ def link_offset(x, t, r):
     mean = np.clip(t - r, t.min(), t.max())
     scores = {None: -np.log(in_blocks(x, t - mean, np.var)).sum() / 2}
     for a in np.array([1, 0.3, 0.1, 0.03, 0.01, 0.001]) * t.mean():
-        variance = in_blocks(x, np.log((t + a) / (mean + a)), np.var)
-        scores[a] = -np.log(variance).sum() / 2 - np.log(t + a).sum()
+        variance = in_blocks(x, (mean + a) * np.log((t + a) / (mean + a)), np.var)
+        scores[a] = -np.log(variance).sum() / 2 - np.log((t + a) / (mean + a)).sum()
     return next(a for a in scores if scores[a] > max(scores.values()) - 2 - len(t) / 200)
 
 

@@ -33,9 +33,6 @@ from nwplot.stats.validate import (
     values_from,
 )
 
-# On a jump's standard error: both curves end there, where their bias is largest and least seen.
-_AT_AN_END = 1.2
-
 
 class Jump(NamedTuple):
     """The mean on the right of a break less that on its left, with a confidence interval."""
@@ -298,7 +295,8 @@ class Fit:
         )
         held = [np.full(len(places), median) for median in medians]
         jump = self._estimate((places, *held)) - self._estimate((left, *held))
-        jump = replace(jump, se=_AT_AN_END * jump.se)
+        if self.is_adaptive:  # both curves end here, where the data show least of their bias
+            jump = replace(jump, se=(1.1 + 1.5 / sample.size**0.5) * jump.se)
         columns = np.array([self.breaks, jump.centre, jump.se, *jump.limits(tail)])
         return [Jump(*row) for row in columns.T.tolist()]
 

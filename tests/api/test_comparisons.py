@@ -59,6 +59,17 @@ def test_jumps_are_in_the_units_of_the_data(sigma, options, sizes):
     assert fit.mean([3.999, 4]) == pytest.approx([5, 7], abs=0.2)
 
 
+def test_a_jump_between_curved_sides_is_covered():
+    covered = []
+    for seed in range(150):
+        random = np.random.default_rng(seed)
+        x = random.random(100)
+        t = np.sin(2 * np.pi * x) + (x >= 0.35) + random.normal(0, 0.3, 100)
+        (jump,) = nwplot.fit(x, t, breaks=0.35).jumps()
+        covered.append(jump.lower < 1 < jump.upper)
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.04)  # two standard errors
+
+
 def test_groups_of_one_curve_are_smoothed_alike():
     t, group = np.sin(X) + 3 * NOISE, np.arange(600) % 6
     together = [fit.sigma for fit in nwplot.fit(X, t, group=group).values()]

@@ -104,12 +104,13 @@ def test_the_prediction_band_holds_in_every_fifth(name, sigma):
     assert np.nanmean(shares.reshape(2, 5, -1), axis=2) == pytest.approx(0.025, abs=0.012)
 
 
+@pytest.mark.parametrize("sigma", ["adaptive", "auto"])
 @pytest.mark.parametrize(("rows", "rho", "lowest"), [(100, 0, 0.94), (600, 0.7, 0.93)])
-def test_the_prediction_band_allows_for_the_error_of_the_curve(rows, rho, lowest):
+def test_the_prediction_band_allows_for_the_error_of_the_curve(rows, rho, lowest, sigma):
     problem, x, covered = Problem(lambda x: stats.norm(wave(x), 0.3)), np.linspace(0, 1, rows), []
     for seed in range(20):
         shocks = np.random.default_rng(seed).normal(0, 0.3 * np.sqrt(1 - rho**2), rows)
-        fit = nwplot.fit(x, wave(x) + signal.lfilter([1], [1, -rho], shocks))
+        fit = nwplot.fit(x, wave(x) + signal.lfilter([1], [1, -rho], shocks), sigma)
         covered.append(1 - left_out(problem, fit, x).sum(axis=0).mean())
     assert lowest < np.mean(covered) < 0.96
 
@@ -233,6 +234,38 @@ def test_the_spread_follows_one_of_several_predictors(predictors, sigma):
     at[:, 1] = 0.15, 0.85
     lower, upper = nwplot.fit(x, random.normal(0, 0.2 + x[:, 1]), sigma).prediction(at)
     assert upper - lower == pytest.approx(3.92 * (0.2 + at[:, 1]), rel=0.2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_limits_do_not_spike_where_rows_are_few(seed):
+    random = np.random.default_rng([2000, 0, seed, 9])
+    x = random.lognormal(-1.5, 0.7, 2000)
+    fit = nwplot.fit(x, random.normal(1 + 4 * x, 0.1 + x))
+    (at,) = fit.grid(100)
+    lower, upper = fit.prediction(at)
+    assert (upper - lower) / (2 * 1.96 * (0.1 + at)) == pytest.approx(1, abs=0.65)
+
+
+def test_limits_do_not_zigzag_along_a_sparse_tail():
+    random = np.random.default_rng(1)
+    x = random.exponential(1, 20_000)
+    t = stats.pearson3(2 * np.cos(np.minimum(x, 3))).rvs(random_state=random)
+    assert np.abs(np.diff(nwplot.fit(x, t).prediction(np.linspace(5, x.max(), 40)), 2)).sum() < 1.5
+
+
+def test_a_spread_that_grows_with_the_mean_is_not_taken_for_skew():
+    x, leans = np.repeat(np.linspace(0, 1, 12), 10), []
+    for seed in range(10):
+        t = 40 * np.exp(2 * x) * np.random.default_rng(seed).normal(1, 0.03 + 0.2 * x)
+        lower, middle, upper = nwplot.fit(x, t).quantile(1, [0.025, 0.5, 0.975])[0]
+        leans.append((upper - middle) / (middle - lower))
+    assert np.mean(leans) == pytest.approx(1, abs=0.15)
+
+
+def test_values_that_differ_in_their_last_bits():
+    x, t = sample("counts", 200)
+    t = 3 + 1e-15 * (t % 3)
+    assert nwplot.fit(x, t).quantile(AT, LEVELS) == pytest.approx(3, abs=1e-14)
 
 
 def test_a_wild_value_leaves_the_centiles_alone():

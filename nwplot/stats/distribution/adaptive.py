@@ -72,8 +72,8 @@ class AdaptiveDistribution:
         The shortfall grows with the curve's variance, which correlated noise raises too.
         """
         # Leaving each row out has made up for twice the leverage already.
-        remaining = self._rows.leverage * (self.shortfall * max(self.curve.dependence, 1) - 2)
-        return math.sqrt(1 + min(remaining, 1))
+        shortfall = self._rows.leverage * (self.shortfall * max(self.curve.dependence, 1) - 2)
+        return math.sqrt(1 + min(shortfall, 1))
 
     @cached_property
     def _heap_curves(self) -> list[FittedMean]:

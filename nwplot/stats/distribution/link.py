@@ -58,11 +58,13 @@ def choose_link(rows: ResidualRows, block: Indices, bounds: Bounds) -> Link:
         return Link()
 
     def log_likelihood(link: Link) -> float:
-        residuals = link.forward(t) - link.forward(fitted)
+        # Only skew calls for a link, unless rows are too few for the scale to follow the spread.
+        slope = link.slope(fitted) if block.any() else 1
+        residuals = (link.forward(t) - link.forward(fitted)) / slope
         residuals -= np.bincount(block, weights * residuals)[block] / mass[block]
         squares = np.bincount(block, weights * residuals**2)[block] / mass[block]
         # A block with no scatter says nothing, so all links share a floor under the variance.
-        variance = squares / link.slope(t) ** 2 + (1e-9 * reach) ** 2
+        variance = squares * (slope / link.slope(t)) ** 2 + (1e-9 * reach) ** 2
         return float(-weights @ np.log(variance) / 2)
 
     # Of links that fit about equally well, the first is the mildest.
