@@ -1,7 +1,7 @@
 """From Python's many kinds of column to ours, without importing the libraries that make them."""
 
 from collections.abc import Hashable, Mapping
-from datetime import UTC, date, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from numbers import Number
 from typing import Any
 
@@ -12,7 +12,6 @@ from nwplot.columns import Column
 from nwplot.errors import NwplotError
 from nwplot.parse.dates import parse_dates, to_days, zone_named
 from nwplot.scales import DurationScale, Scale, TimeScale
-from nwplot.scales.time import on_first_day
 
 
 def as_column(values: Any, name: str, date_format: str | None = None) -> Column:
@@ -175,7 +174,9 @@ def _from_objects(items: list[Any], name: str, date_format: str | None) -> Colum
     elif all_are(date | np.datetime64):
         values[known], scale = _from_moments(present)
     elif all_are(time):
-        values[known], scale = _from_moments([on_first_day(each) for each in present])
+        values[known], scale = _from_moments(
+            [datetime.combine(date(1970, 1, 1), each) for each in present]
+        )
     elif all_are(str) and (date_format or not _is_number(present[0])):
         dates = parse_dates(present, date_format)
         values[known], scale = dates.days, TimeScale(dates.zone, date_format)

@@ -1,7 +1,7 @@
 """A Parquet file, whose numbers and times are typed already."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pyarrow as pa
@@ -34,6 +34,9 @@ class ParquetTable(Table):
                 raise NwplotError(f"{source.name} has no rows of data")
             first = next(self._file.iter_batches(20, use_threads=False))
             columns = [_first_texts(column) for column in first.columns]
+        self._ranges = _named_ranges(self._file.schema_arrow, self._rows)
+        self._fields += [pa.field(name, pa.int64()) for name in self._ranges]
+        columns += [list(map(str, steps[: len(first)])) for steps in self._ranges.values()]
         rows = [list(row) for row in zip(*columns, strict=True)]
         names = [field.name.strip() for field in self._fields]
         kinds, scales = survey.kinds(rows), dict[int, Scale]()
@@ -56,13 +59,30 @@ class ParquetTable(Table):
                 raise NwplotError(f"{self.name}: {quoted(name)} is nested, binary or named twice")
         row = 1
         with _reporting_damage(self.name):
-            for batch in self._file.iter_batches(columns=list(names.values()), use_threads=False):
+            stored = [name for name in names.values() if name not in self._ranges]
+            for batch in self._file.iter_batches(columns=stored, use_threads=False):
+                for name, steps in self._ranges.items():
+                    part = steps[row - 1 :][: len(batch)]
+                    values = np.arange(part.start, part.stop, part.step, dtype=float)
+                    batch = batch.append_column(name, from_numpy(values))
                 cells = {index: _cells(batch[name]) for index, name in names.items()}
                 yield Batch(range(row, row + len(batch)), cells)
                 row += len(batch)
 
     def place(self, line: int) -> str:
         return f"{self.name}, row {line}"
+
+
+def _named_ranges(schema: Array, rows: int) -> dict[str, range]:
+    """pandas stores an index of even steps, such as years, by its ends and not as a column."""
+    with suppress(KeyError, OverflowError, TypeError, ValueError):
+        ranges = {
+            str(index["name"]): range(index["start"], index["stop"], index["step"])
+            for index in schema.pandas_metadata["index_columns"]
+            if isinstance(index, dict) and index["name"] not in (None, *schema.names)
+        }
+        return {name: steps for name, steps in ranges.items() if len(steps) == rows}
+    return {}
 
 
 def _is_number(kind: Array) -> bool:

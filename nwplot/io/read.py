@@ -24,6 +24,7 @@ from nwplot.parse.dates import compact_days
 from nwplot.progress import log
 from nwplot.scales import Scale, TimeScale
 
+_JSON_START = re.compile(rb'\[\s*(\{|$)|\{\s*("|$)')
 _YEAR_MONTH = re.compile(r"(18|19|20)\d\d(0[1-9]|1[0-2])")
 
 
@@ -102,6 +103,8 @@ def read_points(
 def _open_table(path: str, survey: Survey) -> Iterator[Table]:
     dialect = survey.dialect
     with open_source(path) as source:
+        if _JSON_START.match(source.magic):
+            raise NwplotError(f"{source.name} is JSON, not a table; save it as CSV or Parquet")
         kind, idle = {
             b"PAR1": ("a Parquet file", ["sep", "encoding", "lines", "sheet"]),
             b"PK\3\4": ("a workbook", ["sep", "encoding"]),

@@ -17,6 +17,7 @@ from nwplot.scales.plain import Printer, Scale, Ticks, within
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEAR_OR_DAY = re.compile(r"[12]\d{3}(\d{4})?")
+_TIME_ALONE = re.compile(r"\d\d?:[\d:.,]+[ A-Za-z]*([-+][\d:]+)?")
 # Tick formats for years, months, days, hours, minutes and seconds, none of which shows a date.
 _CLOCK = {
     "formats": ["%H:%M"] * 5 + ["%S.%f"],
@@ -36,14 +37,16 @@ class TimeScale(MeasuredInDays):
 
     def parse(self, typed: Any) -> float:
         """The integers 2024 and 20240131 are dates; any other number is a count of days."""
-        if isinstance(typed, Integral) and _YEAR_OR_DAY.fullmatch(str(typed)):
+        if isinstance(typed, time) or (
+            isinstance(typed, Integral) and _YEAR_OR_DAY.fullmatch(str(typed))
+        ):
             typed = str(typed)
         if isinstance(typed, str):
+            if _TIME_ALONE.fullmatch(typed.strip()) and not self.is_clock:
+                raise NwplotError(f"{typed!r} has no date; write it as in 2024-01-31T12:00")
             return parse_date(typed, self.date_format, self.zone)
         if isinstance(typed, Real):
             return super().parse(typed)
-        if isinstance(typed, time):
-            typed = on_first_day(typed)
         typed = getattr(typed, "start_time", typed)  # a period of pandas
         if not isinstance(typed, date | np.datetime64) or typed != typed:
             raise NwplotError(f"{typed!r} is not a date")
@@ -116,10 +119,6 @@ class TimeScale(MeasuredInDays):
             formatter.format_ticks(np.add(places[::-1], epoch))
             shared = formatter.get_offset()
         return Ticks(places, labels, shared)
-
-
-def on_first_day(clock: time) -> datetime:
-    return datetime.combine(_EPOCH.date(), clock)
 
 
 def _offsets(zone: tzinfo, days: Floats) -> Floats:

@@ -221,3 +221,12 @@ def test_ticks_are_round_in_the_units_of_the_data(scale, low, high, labels):
 def test_unsuitable_scales_are_refused(options, cause):
     with pytest.raises(nwplot.NwplotError, match=cause):
         nwplot.fit(**{"x": [1, 0, 2], "t": [1, 2, -3], "sigma": 1, **options})
+
+
+@pytest.mark.parametrize("clock", ["12:00", "12:00:00 PM", "12:00Z", "12:00+00:00"])
+def test_a_time_without_a_date_is_refused_unless_the_axis_is_a_day(clock):
+    x, t = ["2024-05-01 06:00", "2024-05-01 12:00", "2024-05-01 18:00"], [1, 2, 4]
+    for period in (None, "week"):
+        with pytest.raises(nwplot.NwplotError, match="has no date"):
+            nwplot.fit(x, t, "1min", period=period).mean([clock])
+    assert nwplot.fit(x, t, "1min", period="day").mean([clock]) == pytest.approx(2)

@@ -11,6 +11,7 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
@@ -203,3 +204,17 @@ def test_typed_numbers_say_nothing_of_the_mark_in_text(read, content):
     with pytest.raises(NwplotError, match="'3,301' is ambiguous"):
         read(content)
     assert read(content, decimal=",").t[0] == 3.301
+
+
+def test_an_index_that_pandas_stores_by_its_ends_is_a_column(save):
+    years = pd.RangeIndex(1900, 141_900, 2, name="year")  # more than one batch
+    frame = pd.DataFrame({"flow": range(len(years))}, years)
+    [sample] = read_samples(save(frame.to_parquet()), x=["year"], t="flow")
+    assert (sample.x[:, 0] == 1900 + 2 * sample.t).all()
+    assert len(sample) == len(years)
+
+
+@pytest.mark.parametrize("text", ['[{"x": 1, "t": 2}]', '[\n  {"x": 1}\n]', '{"x":1}\n{"x":2}\n'])
+def test_json_is_refused_by_name(read, text):
+    with pytest.raises(NwplotError, match="is JSON"):
+        read(text)
