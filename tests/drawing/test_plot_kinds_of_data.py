@@ -113,3 +113,12 @@ def test_the_legend_takes_little_of_a_journals_column():
 def test_an_unknown_keyword_is_named_with_its_likely_meaning():
     with pytest.raises(nwplot.NwplotError, match=r"colours is not an option.*try colors"):
         nwplot.plot(ten(), colours=["red"])
+
+
+def test_a_count_on_its_bound_is_shaded_by_its_own_share():
+    t = np.tile([0, 1, 2, 3], 100)
+    [ax] = nwplot.plot(nwplot.fit(np.repeat(np.arange(100), 4), t), tlim=(-1, 4)).axes
+    shades = np.asarray(ax.images[0].get_array()).mean(axis=1)
+    below, zero, one = np.interp([-0.25, 0.25, 1], np.linspace(-1, 4, len(shades)), shades)
+    assert below == 0
+    assert zero == pytest.approx(one, rel=0.15)

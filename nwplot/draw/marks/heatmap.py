@@ -58,8 +58,9 @@ def _cdf(fit: Fit, at: Floats, edges: Floats) -> Floats:
     if not (fit.is_adaptive and few and is_whole(sample.t)):
         return fit.cdf(at, edges)
     halves = np.arange(np.floor(edges[0]) - 0.5, edges[-1] + 1.5)
-    knots = halves.clip(*np.add(fit.bounds, [-1e-6, 1e-6]))
-    return np.array([np.interp(edges, knots, column) for column in fit.cdf(at, halves)])
+    # A bound cuts its value's cell short. Squeezing the share into the rest would double its shade.
+    shown = edges.clip(*fit.bounds)
+    return np.array([np.interp(shown, halves, column) for column in fit.cdf(at, halves)])
 
 
 def _relative(mass: Floats) -> Floats:
