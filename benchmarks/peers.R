@@ -1,4 +1,4 @@
-# Times one R peer for peers.py: Rscript peers.R FOLDER PACKAGE JOB PREDICTORS SIGMA
+# Times one R peer for the benchmarks: Rscript peers.R FOLDER PACKAGE JOB PREDICTORS SIGMA
 arguments <- commandArgs(TRUE)
 package <- arguments[2]
 if (!requireNamespace(package, quietly = TRUE)) quit(status = 3)
@@ -13,6 +13,7 @@ at <- matrix(load("at"), ncol = p, byrow = TRUE)
 t <- load("t")
 x1 <- x[, 1]
 frame <- as.data.frame(x)
+smooth <- if (p == 1) t ~ s(V1, bs = "cr", k = 40) else t ~ s(V1, V2, k = 60)
 
 job <- switch(paste(package, arguments[3]),
   "KernSmooth mean" = function() {
@@ -30,6 +31,8 @@ job <- switch(paste(package, arguments[3]),
   "np mean" = function() {
     fitted(npreg(bws = rep(sigma, p), txdat = frame, tydat = t, exdat = as.data.frame(at)))
   },
+  "mgcv gam" = function() predict(gam(smooth, data = frame, method = "REML"), as.data.frame(at)),
+  "mgcv bam" = function() predict(bam(smooth, data = frame, discrete = TRUE), as.data.frame(at)),
   "np cv" = function() npregbw(xdat = frame, ydat = t)$bw,
   "locfit mean" = function() {
     predict(locfit.raw(x, t, alpha = c(0, 2.5 * sigma), deg = 0, kern = "gauss", maxk = 2000), at)

@@ -145,16 +145,15 @@ class Curve(Blend):
             self._spline, reach=np.full(len(self._nodes), 1e3 * np.ptp(self._nodes))
         )
         doubt = carried_on(self._heights, self.warp(at)[0]) - self.mean(at)
-        return np.sqrt(
-            self._variance_at(at) + np.minimum(np.abs(doubt), np.ptp(self._heights)) ** 2
-        )
+        bounded = np.minimum(np.abs(doubt), np.ptp(self._heights))
+        return np.asarray(np.sqrt(self._variance_at(at) + bounded**2))
 
     def _variance_at(self, at: Columns) -> Floats:
         (u,), logs = self.warp(at), np.log(self._node_variance)
         inside = u if self._period else u.clip(self._nodes[0], self._nodes[-1])
         # The spline only rounds the corners of the straight lines.
         straight = self._between_nodes(logs, at)
-        return np.exp(self._spline(logs, inside).clip(straight - 0.5, straight + 0.5))
+        return np.asarray(np.exp(self._spline(logs, inside).clip(straight - 0.5, straight + 0.5)))
 
     def kernel(self, at: Columns) -> Floats:
         index, shares = self._spline.shares(self.warp(at)[0])
