@@ -17,7 +17,7 @@ from nwplot.stats.sums.cloud import Columns
 # The band is left empty where a kernel this many σ wide has less support than this.
 _REACH = 1.5
 _LEAST_SUPPORT = 0.25
-_SHORTFALL = 2.3  # one bandwidth can follow the noise less than the adaptive mean can
+_MADE_UP = 2.7  # one bandwidth can follow the noise less than the adaptive mean can
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,4 +54,4 @@ class PredictionBand:
 
     @cached_property
     def _distribution(self) -> AdaptiveDistribution:
-        return AdaptiveDistribution(self, self.bounds, shortfall=_SHORTFALL)
+        return AdaptiveDistribution(self, self.bounds, made_up=_MADE_UP)

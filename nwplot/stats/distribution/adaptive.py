@@ -18,6 +18,8 @@ from nwplot.stats.distribution.slices import Slices
 from nwplot.stats.sums.cloud import Columns, blocks
 
 _BLOCK = 512
+# In variances of the curve: how far fitted residuals' variance falls short of new errors'.
+_SHORTFALL = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +28,7 @@ class AdaptiveDistribution:
     bounds: Bounds
     fit_curve: FitMean = AdaptiveMean  # for the scale and the heaps' masses
     given_sigma_t: float | None = None
-    # In variances of the curve: how far fitted residuals' variance falls short of new errors'.
-    shortfall: float = 3.0
+    made_up: float = 2.0  # how much of _SHORTFALL leaving each row out has made up for
 
     @property
     def sigma_t(self) -> float:
@@ -71,8 +72,7 @@ class AdaptiveDistribution:
 
         The shortfall grows with the curve's variance, which correlated noise raises too.
         """
-        # Leaving each row out has made up for twice the leverage already.
-        shortfall = self._rows.leverage * (self.shortfall * max(self.curve.dependence, 1) - 2)
+        shortfall = self._rows.leverage * (_SHORTFALL * max(self.curve.dependence, 1) - self.made_up)
         return math.sqrt(1 + min(shortfall, 1))
 
     @cached_property
