@@ -169,9 +169,9 @@ class LiteralDistribution:
         return t if self.offset is None else np.log(t + self.offset)
 
     def cdf(self, t):
-        def uncut(t):
-            y = 3 * np.arcsinh((self._g(t) - self.centre) / self.scale / 3)
-            return make_interp_spline(Y, self.masses / STEP, k=1).antiderivative()(y)
+        def y(t):
+            return 3 * np.arcsinh((self._g(t) - self.centre) / self.scale / 3)
 
-        cut = uncut(0.0) if self.is_bounded else 0
-        return self.heap + (1 - self.heap) * (uncut(t) - cut) / (1 - cut)
+        below = make_interp_spline(Y, self.masses / STEP, k=1).antiderivative()
+        spilt = below(np.maximum(2 * y(0.0) - y(t), Y[0])) if self.is_bounded else 0
+        return self.heap + (1 - self.heap) * (below(y(t)) - spilt)

@@ -253,6 +253,15 @@ def test_limits_do_not_zigzag_along_a_sparse_tail():
     assert np.abs(np.diff(nwplot.fit(x, t).prediction(np.linspace(5, x.max(), 40)), 2)).sum() < 1.5
 
 
+def test_a_density_that_is_highest_at_a_bound_keeps_its_lower_tail():
+    problem = Problem(lambda x: stats.uniform(0, 1 + 3 * x))
+    fits = [nwplot.fit(*problem.sample(1000, seed)) for seed in range(5)]
+    heights = [fit.density(AT, 0)[:, 0] * (1 + 3 * AT) for fit in fits]
+    assert np.mean(heights) == pytest.approx(1, abs=0.25)
+    below = [left_out(problem, fit, AT)[0] for fit in fits]
+    assert np.mean(below) == pytest.approx(0.025, abs=0.008)
+
+
 def test_a_spread_that_grows_with_the_mean_is_not_taken_for_skew():
     x, leans = np.repeat(np.linspace(0, 1, 12), 10), []
     for seed in range(10):

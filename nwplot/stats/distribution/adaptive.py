@@ -72,7 +72,9 @@ class AdaptiveDistribution:
 
         The shortfall grows with the curve's variance, which correlated noise raises too.
         """
-        shortfall = self._rows.leverage * (_SHORTFALL * max(self.curve.dependence, 1) - self.made_up)
+        shortfall = self._rows.leverage * (
+            _SHORTFALL * max(self.curve.dependence, 1) - self.made_up
+        )
         return math.sqrt(1 + min(shortfall, 1))
 
     @cached_property

@@ -39,7 +39,7 @@ class Distribution:
         cdf, offsets = np.empty((len(at[0]), len(t))), t - self.origin
         for rows, mixture in self._parts(at, t):
             for part, table in tables(mixture.for_cdf_at(offsets)):
-                cdf[rows[part]] = table.cdf(offsets)
+                cdf[rows[part]] = table.cdf(offsets).clip(0, 1)
         return cdf
 
     def quantile(self, at: Columns, q: Floats) -> Floats:

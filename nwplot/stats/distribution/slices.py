@@ -7,6 +7,7 @@ import numpy as np
 
 from nwplot.arrays import Floats, Mask
 from nwplot.stats.distribution.body import Body
+from nwplot.stats.distribution.reflection import reflected
 from nwplot.stats.distribution.shape import dz_dy, squeezed, unsqueezed
 from nwplot.stats.distribution.table import (
     LOWEST_MODE,
@@ -25,11 +26,16 @@ class Slices:
     """Results have a row for each of the M points."""
 
     body: Body
-    shape: Table  # of y = squeezed(z), before the body is cut off at its limits
+    unbounded: Table  # of y = squeezed(z)
     centre: Floats  # (M, 1)
     scale: Floats  # (M, 1)
     heaps: Floats  # the values of t that have a mass of their own, in rising order
     on_heaps: Floats  # (M, heaps): those masses
+
+    @cached_property
+    def shape(self) -> Table:
+        """It holds only between the body's limits."""
+        return reflected(self.unbounded, self._ends)
 
     def cdf(self, t: Floats) -> Floats:
         below = self.on_heaps @ (self.heaps[:, None] <= t)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.distribution.knots import Interpolated
 from nwplot.stats.distribution.mixture import STEPS_PER_SD, TAIL_STEPS, Mixture, gaussian
 from nwplot.stats.sums.cloud import blocks
 
@@ -26,14 +26,22 @@ def tables(mixture: Mixture) -> Iterator[tuple[slice, "DensityTable"]]:
         yield rows, DensityTable.of(mixture.rows(rows))
 
 
+class Entries(Protocol):
+    """An array of (rows, nodes), or something that works out its entries when they are read."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, entries: tuple[Indices, Indices], /) -> Floats: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """One distribution a row. Nodes are a step apart, except across stretches with no mass."""
 
     nodes: Floats
     step: float
-    masses: Floats | Interpolated  # the density times the step
-    below: Floats | Interpolated  # the cdf
+    masses: Entries  # the density times the step
+    below: Entries  # the cdf
 
     def _cubic(self, row: Indices, node: Indices) -> tuple[Floats, Floats, Floats, Floats]:
         """The Hermite cubic of the cdf between a node and the next, lowest power first."""
@@ -56,7 +64,7 @@ class Table:
     def cdf(self, t: Floats) -> Floats:
         """`t` is one list for all rows or a list for each, and so are the arguments below."""
         node, fraction = self._place(t)
-        return np.clip(self._evaluate(self._cubic(self.each_row, node), fraction), 0, 1)
+        return self._evaluate(self._cubic(self.each_row, node), fraction)
 
     def density(self, t: Floats) -> Floats:
         node, fraction = self._place(t)
