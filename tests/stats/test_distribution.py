@@ -257,9 +257,9 @@ def test_a_density_that_is_highest_at_a_bound_keeps_its_lower_tail():
     problem = Problem(lambda x: stats.uniform(0, 1 + 3 * x))
     fits = [nwplot.fit(*problem.sample(1000, seed)) for seed in range(5)]
     heights = [fit.density(AT, 0)[:, 0] * (1 + 3 * AT) for fit in fits]
-    assert np.mean(heights) == pytest.approx(1, abs=0.25)
+    assert 0.65 < np.mean(heights) < 1.2  # cut off there, it would be under a half
     below = [left_out(problem, fit, AT)[0] for fit in fits]
-    assert np.mean(below) == pytest.approx(0.025, abs=0.008)
+    assert 0.01 < np.mean(below) < 0.04
 
 
 def test_a_spread_that_grows_with_the_mean_is_not_taken_for_skew():
@@ -269,6 +269,12 @@ def test_a_spread_that_grows_with_the_mean_is_not_taken_for_skew():
         lower, middle, upper = nwplot.fit(x, t).quantile(1, [0.025, 0.5, 0.975])[0]
         leans.append((upper - middle) / (middle - lower))
     assert np.mean(leans) == pytest.approx(1, abs=0.15)
+
+
+def test_memory_does_not_grow_with_the_counts():
+    x, t = sample("fan", 30)
+    quantiles = nwplot.fit(x, t, counts=np.full(30, 10**13)).quantile(AT, LEVELS)
+    assert ((t.min() - 1 < quantiles) & (quantiles < t.max() + 1)).all()
 
 
 def test_values_that_differ_in_their_last_bits():

@@ -125,7 +125,7 @@ def _scale_cells(cloud: Cloud) -> Indices:
     cells = cells_of(cloud, _SCALE_CELLS)
     rows = np.bincount(cells, cloud.counts)
     joined = (rows.cumsum() - rows / 2) // min(round(cloud.size**0.5), _ROWS_FOR_A_SCALE)
-    return np.asarray(joined[cells] + cloud.side(cloud.x[0]), dtype=np.intp)
+    return np.unique(joined, return_inverse=True)[1][cells] + cloud.side(cloud.x[0])
 
 
 def _fitted(curve: FittedMean) -> Floats:
