@@ -1,5 +1,6 @@
 """Checking the points, values and probabilities at which a fit is read."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,6 +48,8 @@ def _columns_of(at: Any, names: Sequence[str]) -> list[Any]:
     p = len(names)
     if p == 1 and len(getattr(at, "shape", ())) == 1:
         return [at]  # a series keeps its time zone
+    if p == 1 and isinstance(at, list) and len(at) == 1 and isinstance(at[0], np.ndarray):
+        return at  # as `grid` gives it
     try:
         table = np.asanyarray(at)
     except ValueError:
@@ -64,10 +67,13 @@ def _columns_of(at: Any, names: Sequence[str]) -> list[Any]:
 def _values(column: Any, scale: Scale) -> Floats:
     column = column if np.ndim(column) else np.reshape(column, 1)
     array = as_array(column, spelled("at"))
-    may_be_years = array.dtype.kind in "iu" and scale.is_calendar
+    # A series of integers turns to floats if one is missing.
+    is_whole = re.match(r"[uU]?[iI]nt\d", str(getattr(column, "dtype", array.dtype)))
+    may_be_years = is_whole and scale.is_calendar
     try:
         if array.dtype.kind in "OUT" or may_be_years:
-            return np.array([np.nan if is_missing(v) else scale.parse(v) for v in array.tolist()])
+            typed = (int(v) if may_be_years and not is_missing(v) else v for v in array.tolist())
+            return np.array([np.nan if is_missing(v) else scale.parse(v) for v in typed])
         own = as_column(column, "it")
         return scale.adopt(own.values, own.scale)
     except NwplotError as error:

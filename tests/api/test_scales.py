@@ -230,3 +230,14 @@ def test_a_time_without_a_date_is_refused_unless_the_axis_is_a_day(clock):
         with pytest.raises(nwplot.NwplotError, match="has no date"):
             nwplot.fit(x, t, "1min", period=period).mean([clock])
     assert nwplot.fit(x, t, "1min", period="day").mean([clock]) == pytest.approx(2)
+
+
+def test_whole_numbers_are_years_beside_a_missing_one():
+    fit = nwplot.fit(["1975-06-24", "2000-01-01"], [1, 5], "30d")
+    means = fit.mean(pd.Series([2000, None], dtype="Int64"))
+    assert means == pytest.approx([5, np.nan], nan_ok=True)
+
+
+def test_a_fit_reads_its_own_grid():
+    fit = nwplot.fit([0, 1, 2], [0, 3, 6], sigma=1, degree=1)
+    assert fit.mean(fit.grid(3)) == pytest.approx([0, 3, 6], abs=1e-6)

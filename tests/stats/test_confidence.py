@@ -101,3 +101,15 @@ def test_bands_and_diagnostics_from_held_out_rows():
     lower, upper = fit.confidence(fresh[:100])
     assert 0.9 <= np.mean((lower < fresh[:100, 0]) & (fresh[:100, 0] < upper)) < 1
     assert fit.diagnostics.loo_mse == pytest.approx(0.07 / 3, rel=0.1)
+
+
+def test_a_planes_band_allows_for_a_bend_that_the_rows_only_hint_at():
+    covered = []
+    for seed in (5, 8, 9):
+        random = np.random.default_rng([seed, 150, 5])
+        x = random.uniform(-2, 2, (350, 5))
+        truth = np.sin(x[:, 0]) + x[:, 1] / 2
+        t = random.normal(truth, 0.3 * np.exp(0.3 * x[:, 0]))
+        lower, upper = nwplot.fit(x[:150], t[:150]).confidence(x[150:])
+        covered.append((lower < truth[150:]) & (truth[150:] < upper))
+    assert np.mean(covered) > 0.8

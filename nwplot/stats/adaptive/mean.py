@@ -105,9 +105,8 @@ class AdaptiveMean:
         return max(stretch.noise.dependence for stretch in self._stretches)
 
     def simultaneous_tail(self, level: float) -> float:
-        return simultaneous_tail(
-            level, _CHOSEN_FREEDOM * self._freedom, len(self._cloud.x), self._cloud.size
-        )
+        p = len(self._cloud.x)
+        return simultaneous_tail(level, _CHOSEN_FREEDOM * p**2 * self._freedom, p, self._cloud.size)
 
     @cached_property
     def left_out(self) -> LeftOut:

@@ -10,9 +10,10 @@ from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.noise.model import Noise
 from nwplot.stats.sums.cloud import Cloud
 
-# Mallows' Cp charges 2 for a degree of freedom. Choosing among many candidates costs more.
+# Mallows' Cp charges 2 for a degree of freedom. Choosing among many candidates costs more, but
+# less so if the variance is known, or for a surface, whose many degrees of freedom average out.
 _PENALTY = 2.7
-_PENALTY_IF_THE_VARIANCE_IS_KNOWN = 2.2
+_STEADY_PENALTY = 2.2
 _INTERPOLATION_PENALTY = 2.0
 _TEMPERATURE = 1.8
 _TAILS = 8.0  # the degrees of freedom of a Student's t for one row
@@ -61,7 +62,8 @@ class Cells:
         )
         h, tails = (weight * influences).clip(1e-12, 1), _TAILS * rows * serial.inflation(parts)
         misfit = (tails + 1) * np.log1p((t - values) ** 2 / (variance * tails))
-        penalty = _PENALTY_IF_THE_VARIANCE_IS_KNOWN if self.noise.freedom == np.inf else _PENALTY
+        is_steady = self.noise.freedom == np.inf or len(self.cloud.x) > 1
+        penalty = _STEADY_PENALTY if is_steady else _PENALTY
         charge = penalty * h * serial.inflation(parts / h) + _INTERPOLATION_PENALTY * h**2
         # A light row has little say. A heavy one is no less noisy, so it has no more than most.
         row_weight = np.bincount(merged.label, self.share * self.noise.cells.row_weight)[

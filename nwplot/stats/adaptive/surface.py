@@ -28,6 +28,7 @@ from nwplot.stats.walk import in_steps, step_centres, walk
 _PILOT_CELLS = 500
 _UNEQUAL_RISK = 2.5  # for each √2 by which the widths differ, up to four
 _STEPS = 16
+_CHECKING_WIDTH = 1 / 7  # of the ranges
 _MOST_PREDICTORS_OF_A_QUADRATIC = 5
 _FARTHER = 2.0  # than any cell lies outside the others, in `_outside`'s terms
 _NEGLIGIBLE = 2e-3  # a rung whose weight is nowhere above this is left out
@@ -146,7 +147,7 @@ class Surface(Blend):
         inside: list[Floats] = []
         for u, limits, span in zip(self.warp(at), cloud.limits.T, _ranges(cloud), strict=True):
             near = u if cloud.domain.wraps and not inside else u.clip(*limits)
-            inside.append(near + span / 8 * np.tanh((u - near) / (span / 8)))
+            inside.append(near + span / 4 * np.tanh((u - near) / (span / 4)))
         return tuple(inside)
 
     def _candidates(self, at: Columns) -> tuple[Columns, Floats, Floats, Floats]:
@@ -159,7 +160,7 @@ class Surface(Blend):
         kept = weights / (_outside(influences) / self._farthest).clip(1, 1e30) ** 2
         weights = np.concatenate([kept, (weights - kept).sum(axis=1, keepdims=True)], axis=1)
         leverage = influences * np.median(self.cells.merged.weight / self.cells.rows)
-        return inside, without_extrapolation(weights, 2 * leverage), values, influences
+        return inside, without_extrapolation(weights, leverage / 2), values, influences
 
     def mean(self, at: Columns) -> Floats:
         return self.local(at).mean
@@ -169,7 +170,15 @@ class Surface(Blend):
         return Local(blended(weights, values), self._width(weights), blended(weights, influences))
 
     def standard_error(self, at: Columns) -> Floats:
-        return np.sqrt(np.add(*self._variance(*self._candidates(at))))
+        inside, weights, values, influences = self._candidates(at)
+        own, allowance = self._variance(inside, weights, values, influences)
+        # Halving a width that spans the data shows no bias, so such fits are held to a local plane.
+        cloud = self.ladder.cloud
+        spanning = weights.sum(axis=1) @ (self.ladder.widths > _ranges(cloud) / 2).all(axis=1)
+        if spanning.max() > _NEGLIGIBLE:
+            local = Smoother(cloud, _ranges(cloud) * _CHECKING_WIDTH, 1).local_fit(inside).mean
+            allowance += spanning * (local - blended(weights, values)) ** 2
+        return np.asarray(np.sqrt(own + allowance))
 
     def kernel(self, at: Columns) -> Floats:
         return self.ladder.kernel(*self._candidates(at)[:2])
