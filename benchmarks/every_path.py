@@ -2,9 +2,10 @@
 
     python benchmarks/every_path.py [ROWS...] [--only WORD...] [--shapes NAME...]
 
-By default it takes the three basic commands and a few Python calls at 1e5 rows. `--only` picks the
+By default it takes a few commands and Python calls of each model at 1e5 rows. `--only` picks the
 paths whose names hold one of the words (such as `period`), and `--only ""` takes them all.
 Commands are measured in wall time and peak memory, Python calls in CPU time and peak allocation.
+A path that fails counts as infinite.
 """
 
 import os
@@ -15,12 +16,15 @@ os.environ.update(ONE_THREAD)
 
 import argparse
 import io
+import itertools
 import logging
+import math
 import subprocess
 import sys
 import tempfile
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
+from functools import lru_cache
 from multiprocessing import get_context
 
 SHAPES = ("even", "skewed", "noise-free", "zero-inflated", "random-walk", "heavy-tailed")
@@ -28,6 +32,7 @@ COMMANDS = [
     "plot -x x -t t",
     "surface -x x u -t t",
     "bandwidth -x x -t t",
+    "plot -x x -t t --sigma auto --degree 1 --hdr 0.9 --band ci",
     "plot -x tied -t t",
     "plot -x date -t t",
     "plot -x date -t t --period year",
@@ -40,7 +45,6 @@ COMMANDS = [
     "plot -x x -t t --break 0.5",
     "plot -x x -t t --smooth 0.5 --band simultaneous",
     "plot -x x -t t --quantiles 0.1 0.9 --hdr 0.9 --modes",
-    "plot -x x -t t --sigma auto --degree 1 --hdr 0.9 --band ci",
     "plot -x x -t t --sigma auto --degree 2",
     "plot -x x -t t --style book -o plot.pdf",
     "plot -x x -t t --check baseline.png --update",
@@ -61,6 +65,9 @@ CALLS = [
     "fit().mean(at)",
     "fit().prediction(at)",
     "fit().confidence(at, simultaneous=True)",
+    "fit(sigma='auto').mean(at)",
+    "fit(sigma='cv').sigma_t",
+    "fit(sigma=0.05, sigma_t=0.1).density(at, at)",
     "fit().slope(at)",
     "fit().density(at, at)",
     "fit().quantile(at, [0.1, 0.9])",
@@ -72,15 +79,14 @@ CALLS = [
     "fit(breaks=0.5).jumps()",
     "fit(['x', 'u']).mean(np.c_[at, at])",
     "nwplot.difference(*fit(group='g', groups=['a', 'b']).values()).confidence(at)",
-    "fit(sigma='auto').mean(at)",
     "fit(sigma='auto').prediction(at)",
-    "fit(sigma='cv').sigma_t",
-    "fit(sigma=0.05, sigma_t=0.1).density(at, at)",
+    "fit(sigma=0.02, degree=1).quantile(at, [0.1, 0.9])",
     "nwplot.plot(fit()).savefig(io.BytesIO())",
 ]
-BASIC = COMMANDS[:3] + CALLS[:3]
+BASIC = COMMANDS[:4] + CALLS[:6]
 
 
+@lru_cache(1)
 def table(shape: str, rows: int) -> dict:
     import numpy as np
 
@@ -136,13 +142,28 @@ def call(shape: str, rows: int, expression: str) -> Process:
     names = {"np": np, "nwplot": nwplot, "io": io}
     names["at"] = np.quantile(data["x"], np.linspace(0.01, 0.99, 200))
     names["fit"] = lambda x="x", **options: nwplot.fit(x, "t", data=data, **options)
-    eval(expression, names)  # loads the libraries
-    seconds, _ = best_cpu_time(lambda: eval(expression, names), 0.3)
     tracemalloc.start()
     eval(expression, names)
     megabytes = tracemalloc.get_traced_memory()[1] / 2**20
     tracemalloc.stop()
-    return Process(seconds, megabytes)
+    return Process(best_cpu_time(lambda: eval(expression, names), 0.2)[0], megabytes)
+
+
+def summarise(results: dict[tuple[str, int, str], Process]) -> None:
+    for index, name in enumerate(("time", "memory")):
+        ratios = [
+            (cost[index] / results[path, rows, "even"][index], path, rows, shape, cost)
+            for (path, rows, shape), cost in results.items()
+            if shape != "even"
+        ]
+        over = sum(ratio > 3 for ratio, *_ in ratios)
+        print(f"\nWorst ratios of {name} ({over} of {len(ratios)} are over 3):\n")
+        for ratio, path, rows, shape, cost in sorted(ratios, reverse=True)[:5]:
+            print(f"- {ratio:.1f}×: `{path}`, {rows:,} {shape} rows ({describe(cost)})")
+
+
+def describe(cost: Process) -> str:
+    return f"{cost.seconds:.2g} s, {cost.megabytes:.3g} MB"
 
 
 def main() -> None:
@@ -168,19 +189,22 @@ def main() -> None:
                 [sys.executable, "-m", "nwplot", *path.split(), "-q", "data.csv"], folder
             )
 
-        for path in paths:
-            for rows in options.rows:
-                even = measure(path, "even", rows)
-                cells = [f"{even.seconds:.2g} s, {even.megabytes:.3g} MB"]
-                for shape in options.shapes:
-                    try:
-                        seconds, megabytes = measure(path, shape, rows)
-                        cells.append(
-                            f"{seconds / even.seconds:.1f}×, {megabytes / even.megabytes:.1f}×"
-                        )
-                    except (subprocess.CalledProcessError, ValueError):
-                        cells.append("failed")
-                print(f"| `{path}` | {rows:,} |", " | ".join(cells), "|", flush=True)
+        for path in set(paths) & set(CALLS):
+            measure(path, "even", 1000)  # loads the libraries
+        results: dict[tuple[str, int, str], Process] = {}
+        for rows in options.rows:
+            for shape, path in itertools.product(shapes, paths):
+                try:
+                    results[path, rows, shape] = measure(path, shape, rows)
+                except (subprocess.CalledProcessError, ValueError):
+                    results[path, rows, shape] = Process(math.inf, math.inf)
+            for path in paths:
+                even, *others = (results[path, rows, shape] for shape in shapes)
+                cells = [f"{s / even.seconds:.1f}×, {m / even.megabytes:.1f}×" for s, m in others]
+                print(
+                    f"| `{path}` | {rows:,} | {' | '.join([describe(even), *cells])} |", flush=True
+                )
+    summarise(results)
 
 
 if __name__ == "__main__":

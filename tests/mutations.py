@@ -40,7 +40,6 @@ BREAKAGES = {
         ("self.scatter * stretch**2", "self.scatter * stretch", RULES, "tied_rows"),
         ("w * w / repeats", "w * w", DOMAINS, "counts"),
         ("cloud.row_weights > total[label] / 4", "total[label] < 0", RULES, "unequal"),
-        ("np.maximum(1 / expected[stretch[points]], 1)", "1", RULES, "stretches"),
         ("(16, 1024) if", "(0.2, 4) if", RULES, "freedom"),
     ],
     "thinning.py": [
@@ -52,7 +51,10 @@ BREAKAGES = {
     "select/search.py": [
         ("sigma * narrowing(share, active.sum(), degree)", "sigma", RULES, "asymptotic"),
         ("narrowing(share, np.sum(lengths < 1), degree)", "1", RULES, "asymptotic and full"),
-        ("or resolution.hides_detail()", "", RULES, "finer"),
+        ("not resolution.hides_detail()", "True", RULES, "finer"),
+        ("taken / np.clip(expected, 1e-300, 1)", "taken", RULES, "stretches"),
+        ("_MARGIN = 4.0", "_MARGIN = 0.0", RULES, "quiet_rows"),
+        ("offset += coarse(joint) - score(joint)", "offset += 1e9", RULES, "finer"),
     ],
     "select/likelihood.py": [
         (" * narrowing(len(some) / cloud.size, 1)", "", RULES, "sigma_t_shrinks"),
@@ -62,6 +64,10 @@ BREAKAGES = {
     "distribution/binned.py": [
         ("b[:, None] * z**n", "b[:, None] * z", ACCURACY, "quantiles and uniform"),
         ("stray_t - rise[:, strays]", "stray_t + rise[:, strays]", ACCURACY, "tail"),
+    ],
+    "distribution/mixture.py": [
+        ("self.weights * (1 - share)", "self.weights * share", ACCURACY, "narrow"),
+        ("centres <= 70 * self.sd", "centres <= 36 * self.sd", ACCURACY, "narrow"),
     ],
     "textbook.py": [("np.hypot(self.sigma_t,", "np.add(self.sigma_t,", ACCURACY, "match_r")],
     "select/auto.py": [("optimism = 2 *", "optimism = 0.5 *", AUTO, "best_fixed")],

@@ -19,8 +19,6 @@ EXACT_ROWS = 5000  # up to this many, rows merge only where they are tied
 # Three or more predictors have no binned sums, so leaving out every row would cost N².
 _ALL_ROWS = 12_000
 _HELD_OUT_ROWS = 2000
-# A search over one σ scores about this many stretches, each of this many neighbouring groups.
-_STRETCHES, _STRETCH = 32, 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,20 +132,11 @@ class Merged:
         """The same groups in other coordinates."""
         return self if cloud is self.cloud else replace(self, cloud=cloud)
 
-    def scored(self) -> "Merged":
-        """One predictor: where there are many groups, some stretches of them that stand for all.
-
-        Half of a stretch's chance of being taken goes by its weight, as the errors do, and half is
-        equal, since sparse rows hold most of the leverage. It then counts 1 / chance times.
-        """
-        if len(self) <= 2 * _STRETCHES * _STRETCH or len(self.cloud.x) > 1:
+    def scored(self, times: Floats) -> "Merged":
+        """A sample in which each group counts so many `times`. All of them still predict."""
+        if (times == 1).all():
             return self
-        stretch = np.arange(len(self)) // _STRETCH
-        share = np.bincount(stretch, self.weight) / self.weight.sum()
-        expected = _STRETCHES * (share + 1 / len(share)) / 2
-        taken = np.diff(np.round(expected.cumsum()), prepend=0) > 0
-        points = np.flatnonzero(taken[stretch])
-        times = np.maximum(1 / expected[stretch[points]], 1)
+        points, times = np.flatnonzero(times), times[times > 0]
         some = replace(self.cloud.renumbered(points), weights=self.weight[points] * times)
         count, scatter = self.count[points] * times, self.scatter[points] * times
         among = self.cloud, points

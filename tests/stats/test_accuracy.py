@@ -158,6 +158,19 @@ def test_density_where_the_rows_outnumber_the_lattice(design):
     check_distribution(fit, x, t, weights, at[:400], range(30, 400, 46))
 
 
+@pytest.mark.parametrize("degree", [0, 1])
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_narrow_sigma_t_between_far_apart_values_of_t(count, degree):
+    random = np.random.default_rng(2)
+    x, t = random.random(4000), random.normal(0, 0.1, 4000)
+    fit, at = nwplot.fit(x, t, 0.05, 2e-4, degree), np.linspace(0.3, 0.7, count)
+    exact, grid = Literal(x, t, 0.3, 0.05, 2e-4, degree), np.linspace(-0.2, 0.2, 21)
+    density = exact.density(grid)
+    assert fit.density(at, grid)[0] == pytest.approx(density, abs=1e-4 * density.max())
+    assert fit.cdf(at, grid)[0] == pytest.approx(exact.cdf(grid), abs=1e-6)
+    assert fit.cdf(at, grid[::-1])[0] == pytest.approx(exact.cdf(grid[::-1]), abs=1e-6)
+
+
 def test_a_fine_density_at_one_point_of_many_rows():
     _, x, t, weights, _, _ = draw("uniform", 50_000, 0)
     fit, grid = nwplot.fit(x, t, 0.2, 0.05, weights=weights), np.linspace(-2, 2, 400)

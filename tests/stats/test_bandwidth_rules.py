@@ -90,6 +90,17 @@ def test_scoring_some_stretches_finds_the_minimum_of_all_rows():
     assert here < min(near)
 
 
+@pytest.mark.parametrize("period", [None, 1])
+def test_cv_refines_only_some_quiet_rows_and_stays_near_the_minimum(period):
+    random = np.random.default_rng(1)
+    x = random.random(100_000)
+    fit = nwplot.fit(
+        x, np.sin(2 * np.pi * x) + random.normal(0, 0.001, len(x)), "cv", period=period
+    )
+    here, *near = (fit.with_bandwidth(fit.sigma * f).diagnostics.loo_mse for f in (1, 0.7, 1.4))
+    assert here < min(near)
+
+
 def test_subsamples_do_not_depend_on_numpy_s_release():
     # The first words of PCG64 with seed 0, from numpy's own test vectors.
     words = [0xA30FEBCFD9C2825F, 0x4510BDF882D9D721, 0x0A7D3DA94ECDE8B8]

@@ -69,11 +69,13 @@ class Binned:
         return cls(region, sigma_t, crowd, strays, x_axis, t_axis, t_origin, polynomial, level)
 
     @classmethod
-    def rough(cls, region: Region, sigma_t: float, t_origin: float) -> "Binned | None":
+    def rough(
+        cls, region: Region, distance: float, sigma_t: float, t_origin: float
+    ) -> "Binned | None":
         """A lattice good for densities but not quantiles, where that is the faster to fill."""
         cloud = region.cloud
         (low,), (high,) = cloud.limits
-        x_axis = Axis.spanning(low, high, region.sigma[0] / 6.5, 4)
+        x_axis = Axis.spanning(low, high, region.sigma[0] / (1.25 * max(distance, 2.5)), 4)
         t_axis = Axis.spanning(cloud.t.min(), cloud.t.max(), sigma_t / 2.4, 4)
         binned = cls(region, sigma_t, cloud, cloud.take(slice(0)), x_axis, t_axis, t_origin)
         return binned if binned.size < min(2 * len(cloud), 1 << 21) else None
@@ -91,6 +93,8 @@ class Binned:
             span = self.t_axis.count * self.t_axis.width
             cells = min(self.x_axis.count, 16 * self.region.sigma[0] / self.x_axis.width)
             per_target += 2e4 + (span + 4 * padding) * cells * _ORDER / self.sigma_t
+            waves = self.t_axis.count * _ORDER * padding / self.sigma_t
+            per_target += waves * (60 + 2 * self.x_axis.count) / len(self.region)
         return 5e5 + 60 * len(self.crowd) + 8 * self.size + per_target * len(self.region)
 
     def _charges(self) -> Floats:
@@ -130,7 +134,7 @@ class Binned:
         t = self.t_axis.node_positions() + (self.t_axis.start - self.t_origin)
         if self.polynomial is not None:
             sheared = _Sheared(charges, t, self.sigma_t, self.region.largest_rise(self.polynomial))
-        for rows in blocks(len(order), 32):
+        for rows in blocks(len(order), 100 if self.x_axis.order < _ORDER else 32):
             chosen = order[rows]
             z, k = self._kernel(chosen)
             used = np.flatnonzero(k.any(axis=0))
@@ -167,10 +171,15 @@ class _Sheared:
         passed = np.exp(-((omega * sigma_t / 7.3) ** 12))
         place = t - t[0] - (block - 0.5) * length * step
         self._fundamental = omega[1]
-        self._spectra = np.empty((len(omega), len(charges), len(occupied)), dtype=complex)
+        self._spectra = np.zeros((len(omega), len(charges), len(occupied)), dtype=complex)
         for number, run in enumerate(np.split(np.arange(len(t)), firsts[1:])):
-            waves = np.exp(-1j * np.outer(place[run], omega)) * passed
-            self._spectra[..., number] = (charges[:, run] @ waves.view(float)).view(complex).T
+            waves = (np.exp(-1j * np.outer(place[run], omega)) * passed).view(float)
+            # Where t follows x closely, a few cells of x fill only a few of t.
+            for nodes in blocks(len(charges), 2 * _ORDER):
+                some = charges[nodes, run[0] : run[-1] + 1]
+                filled = some.any(axis=0)
+                spectra = some[:, filled] @ waves[filled]
+                self._spectra[:, nodes, number] = spectra.view(complex).T
         halves = np.union1d(occupied, occupied + 1)
         self._slots = halves.searchsorted(occupied)
         self.centres = t[0] + ((halves[:, None] - 0.5) * length + np.arange(length)).ravel() * step

@@ -41,15 +41,22 @@ class Conditional:
         if len(self.at) > 1 or region.pairs < _FEW_PAIRS:
             yield from self._by_pairs(region)
             return
-        steepness = self._steepness(region)
+        distance = self._distance(region)
+        # By how much cells must be narrower, since the kernel grows steeper away from the rows.
+        steepness = np.where(distance < _NEAR, 1, 4 ** np.ceil(np.log2(distance / 2.5 + 1) / 2))
         for targets in self._stretches(region, steepness):
-            stretch = region.only(targets)
-            everywhere = steepness[targets[0]] == 1 and len(stretch) > len(region) / 2
+            stretch, steep = region.only(targets), float(steepness[targets[0]])
+            everywhere = steep == 1 and len(stretch) > len(region) / 2
             stretch = stretch if everywhere else stretch.within_windows()
-            yield from self._cheapest(stretch, float(steepness[targets[0]]))
+            if self.polynomial is None and steep == 1 and math.isfinite(self.window[0]):
+                windowed, origin = self._windowed(stretch, None), self.smoother.cloud.t_centre
+                if rough := Binned.rough(windowed, distance[targets].max(), self.sigma_t, origin):
+                    yield from rough.mixtures()
+                    continue
+            yield from self._cheapest(stretch, steep)
 
-    def _steepness(self, region: Region) -> Floats:
-        """By how much cells must be narrower, since the kernel grows steeper away from the rows."""
+    def _distance(self, region: Region) -> Floats:
+        """Beyond this many σ, observations hold little of a target's weight."""
         log_total = math.log(region.cloud.total_weight)
         # Some of the rows are enough to show that most targets are near.
         some = region.cloud.renumbered(slice(0, None, len(region.cloud) // 20_000 + 1))
@@ -57,9 +64,7 @@ class Conditional:
         log_share = Smoother(some, region.sigma, 0).log_support(region.at) - log_total
         far = log_share < -(_NEAR**2) / 2
         log_share[far] = self.smoother.log_support(tuple(x[far] for x in region.at)) - log_total
-        # Beyond this many σ, observations hold little of a target's weight.
-        distance = np.sqrt(2 * np.maximum(-log_share, 0))
-        return np.where(distance < _NEAR, 1, 4 ** np.ceil(np.log2(distance / 2.5 + 1) / 2))
+        return np.asarray(np.sqrt(2 * np.maximum(-log_share, 0)))
 
     def _stretches(self, region: Region, steepness: Floats) -> list[Indices]:
         """Sets of targets that can share a lattice: of like steepness, and of like slope."""
@@ -73,16 +78,13 @@ class Conditional:
         return np.split(order, np.flatnonzero(changes) + 1)
 
     def _cheapest(self, region: Region, steepness: float) -> Iterator[Part]:
-        if region.pairs < _FEW_PAIRS // 8 or steepness > 1e9:
+        is_lone = self.polynomial is not None and len(region) <= 2  # not worth a lattice
+        if region.pairs < _FEW_PAIRS // 8 or steepness > 1e9 or is_lone:
             yield from self._by_pairs(region)
             return
         polynomial = None if self.polynomial is None else self.polynomial[region.targets]
         origin = self.smoother.cloud.t_centre
         windowed = self._windowed(region, polynomial)
-        may_be_rough = polynomial is None and steepness == 1 and math.isfinite(self.window[0])
-        if may_be_rough and (rough := Binned.rough(windowed, self.sigma_t, origin)):
-            yield from rough.mixtures()
-            return
         binned = Binned.plan(windowed, steepness, self.sigma_t, origin, polynomial)
         fits = binned.size <= _LARGEST_LATTICE
         if not fits and region.width.max() > region.reach:
@@ -95,7 +97,7 @@ class Conditional:
         ):
             yield from binned.mixtures()
         else:
-            yield from self._by_pairs(windowed)
+            yield from self._by_pairs(region)
 
     def _windowed(self, region: Region, polynomial: Floats | None) -> Region:
         """Pile a long tail of t up just outside the window, where it needs few nodes."""
@@ -108,8 +110,10 @@ class Conditional:
         return replace(region, cloud=replace(region.cloud, t=np.clip(t, low, high)))
 
     def _by_pairs(self, region: Region) -> Iterator[Part]:
+        origin = self.smoother.cloud.t_centre
+        low, high = np.subtract(self.window, origin) + self.sigma_t * np.array([-9, 9])
         for near in shared_neighbours(region, 1 << 17):
-            centres = near.region.cloud.t[near.index] - self.smoother.cloud.t_centre
+            centres = near.region.cloud.t[near.index] - origin
             if self.polynomial is not None:
                 centres = centres - near.rise(self.polynomial[near.region.targets])
-            yield near.region.targets, Mixture(near.k, centres, self.sigma_t)
+            yield near.region.targets, Mixture(near.k, centres.clip(low, high), self.sigma_t)

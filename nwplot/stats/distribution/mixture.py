@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -21,6 +21,13 @@ def gaussian(z: Floats) -> Floats:
     """The standard normal density, exactly 0 where it would be a slow subnormal number."""
     square = z**2
     return np.exp(-0.5 * np.minimum(square, 1200)) * ((square < 1200) / math.sqrt(2 * math.pi))
+
+
+@cache
+def _normal_cdf() -> tuple[Floats, Floats]:
+    """Φ at points close enough to interpolate it to 1e-7, which spares importing scipy."""
+    z = np.linspace(-7, 7, 8001)
+    return z, np.array([math.erfc(-value / math.sqrt(2)) / 2 for value in z])
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +51,11 @@ class Mixture:
                 return self.on_lattice().density(t)
             return np.vstack([self.rows(row).density(t) for row in blocks(len(self.weights), 1)])
         centres, order = self.centres[0], np.argsort(t)
+        if len(t) and np.ptp(t) > 70 * self.sd * len(t):  # most centres are near no t
+            ends = np.r_[t[order], np.inf] + 35 * self.sd
+            near = np.flatnonzero(ends[ends.searchsorted(centres)] - centres <= 70 * self.sd)
+            if 0 < len(near) < len(centres):
+                return Mixture(self.weights[:, near], centres[None, near], self.sd).density(t)
         # Per centre, binning costs about as much as 5 Gaussians for each target.
         crowded = len(centres) * len(t) > 1 << 22 and len(t) > 5 * len(self.weights)
         if crowded and self._nodes_per_target < len(centres) / 4:
@@ -59,6 +71,21 @@ class Mixture:
             density[:, order[part]] = self.weights[:, near] @ bells
         return np.maximum(density, 0) / self.sd
 
+    def sharp_cdf(self, t: Floats) -> Floats | None:
+        """(M, len(t)), if t rises in steps so long that no Gaussian spans two. Else None."""
+        if len(t) < 2 or np.diff(t).min() < 14 * self.sd:
+            return None
+        # A centre adds Φ of its weight at the first t that it reaches, and the rest at the next.
+        first = np.searchsorted(t + 7 * self.sd, self.centres)
+        z = (np.r_[t, np.inf][first] - self.centres) / self.sd
+        share, near = np.ones(z.shape), z < 7
+        share[near] = np.interp(z[near], *_normal_cdf())
+        steps = np.zeros((len(self.weights), len(t) + 2))
+        places = (first + steps.shape[1] * np.arange(len(steps))[:, None]).ravel()
+        np.add.at(steps.reshape(-1), places, (self.weights * share).ravel())
+        np.add.at(steps.reshape(-1)[1:], places, (self.weights * (1 - share)).ravel())
+        return np.asarray(steps.cumsum(axis=1)[:, :-2].clip(0, 1))
+
     def for_cdf_at(self, t: Floats, zone: float = 0.0) -> "Mixture":
         """A mixture with the same cdf within `zone` of these t, but on a small lattice.
 
@@ -68,10 +95,16 @@ class Mixture:
             return self
         edges, margin = np.r_[-np.inf, np.sort(t), np.inf], zone + 9 * self.sd
         after = np.searchsorted(edges, self.centres)
-        low, high = edges[after - 1] + margin, edges[after] - margin
-        between = (low < self.centres) & (self.centres < high)
+        low, high = np.r_[0, edges[:-1] + margin], edges - margin
+        between = (low[after] < self.centres) & (self.centres < high[after])
         piles = np.where(np.isfinite(high), high, low)
-        return replace(self, centres=np.where(between, piles, self.centres))
+        if len(self.weights) > 1:
+            return replace(self, centres=np.where(between, piles[after], self.centres))
+        piled = np.bincount(after.ravel(), (self.weights * between).ravel(), len(piles))
+        weights = np.r_[self.weights[~between], piled[piled != 0]]
+        return Mixture(
+            weights[None], np.r_[self.centres[~between], piles[piled != 0]][None], self.sd
+        )
 
     def for_quantiles(self, q: Floats) -> "Mixture":
         """Likewise for quantiles, which lie within a few sd of those of the centres alone."""

@@ -38,6 +38,9 @@ class Distribution:
     def cdf(self, at: Columns, t: Floats) -> Floats:
         cdf, offsets = np.empty((len(at[0]), len(t))), t - self.origin
         for rows, mixture in self._parts(at, t):
+            if (sharp := mixture.sharp_cdf(offsets)) is not None:
+                cdf[rows] = sharp
+                continue
             for part, table in tables(mixture.for_cdf_at(offsets)):
                 cdf[rows[part]] = table.cdf(offsets).clip(0, 1)
         return cdf

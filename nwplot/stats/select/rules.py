@@ -23,6 +23,7 @@ from nwplot.stats.select.search import (
     affordable,
     diagonal_sigma,
     full_matrix,
+    stretches,
 )
 from nwplot.stats.sums.cloud import Cloud
 
@@ -85,7 +86,7 @@ def _per_row(criterion: MeanCriterion, problem: Problem, chosen: Bandwidth) -> S
         finest = 1 / np.linalg.norm(np.linalg.inv(chosen.value), axis=0)
     groups = affordable(cloud, finest)
     wider = problem.space.rescaled(chosen.sigmas, cloud.size / groups.rows, problem.degree)
-    groups = groups.scored()
+    groups = groups.scored(stretches(groups, problem.degree))
     log_variance = math.log((groups.total_squares or 1) / groups.cloud.total_weight)
 
     def score(bandwidth: Bandwidth) -> float:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Mask
 from nwplot.stats.bandwidth import Bandwidth
 from nwplot.stats.leave_one_out import EXACT_ROWS, Merged
 from nwplot.stats.select.criteria import MeanCriterion, cross_validation
@@ -16,6 +16,11 @@ from nwplot.stats.thinning import narrowing, thinned
 
 _FIRST_CELLS = 4096
 _CELLS_PER_SIGMA = 4
+# A search over one σ scores about this many stretches of neighbouring groups, by degree: a
+# polynomial's worst errors are rare, so it takes more stretches to meet them.
+_STRETCHES = (32, 128, 128)
+_STRETCH = 192
+_MARGIN = 4.0  # in σ: the rows this near a stretch are kept to predict it
 # With two predictors, a σ is refined on all rows if they merge into so many cells, else on some.
 _MOST_CELLS, _REFINING_ROWS = 50_000, 8000
 
@@ -72,37 +77,77 @@ class Extent:
         )
 
 
+def stretches(
+    groups: Merged, degree: int, times: Floats | None = None, sizes: Floats | float = 1.0
+) -> Floats:
+    """Thin out the `times` that groups count, if scoring `sizes` points for each is too much.
+
+    Half of a stretch's chance of being taken goes by its weight, as the errors do, and half by its
+    points, since sparse rows hold most of the leverage. It then counts 1 / chance times.
+    """
+    times = np.ones(len(groups)) if times is None else times
+    points = sizes * (times > 0).astype(float)
+    if points.sum() <= 2 * _STRETCHES[degree] * _STRETCH or len(groups.cloud.x) > 1:
+        return times
+    stretch = (points.cumsum() // _STRETCH).astype(np.intp)
+    shares = sum(values / (values @ times) for values in (groups.weight, points))
+    expected = np.bincount(stretch, shares * times) * _STRETCHES[degree] / 2
+    ends = [stretch[0], -2, -1]  # their bias is like no other stretch's, so they are always taken
+    expected[ends] = np.maximum(expected[ends], 1)
+    taken = np.diff(np.round(expected.cumsum()), prepend=0) > 0
+    return np.asarray(times * (taken / np.clip(expected, 1e-300, 1))[stretch])
+
+
 @dataclass(frozen=True, eq=False)
 class Resolution:
-    """The rows in cells of one width, and the values of σ to try on them."""
+    """Rows in cells of one width, the times that each cell counts, and the values of σ to try."""
 
     cloud: Cloud
     extent: Extent
     groups: Merged
     width: float  # of a cell; 0 where the groups are exact
+    times: Floats
     grid: Floats
 
     @classmethod
-    def first(cls, cloud: Cloud, extent: Extent) -> "Resolution":
+    def first(cls, cloud: Cloud, extent: Extent, degree: int) -> "Resolution":
+        cloud = replace(cloud, x=cloud.folded(cloud.x))
         if cloud.size > EXACT_ROWS:
-            groups, width = _cells(cloud, extent, extent.bulk / _FIRST_CELLS)
+            width = extent.bulk / _FIRST_CELLS
+            if extent.span / width > len(cloud):  # rows in order find their sparse cells faster
+                cloud = cloud.sorted()
+            groups, width = _cells(cloud, extent.distinct, width)
         else:
             groups, width = Merged.exact(cloud), 0.0
         # Few points make a ragged criterion, and a cheap one.
         grid = extent.grid(max(width, extent.bounds[0]), 4 if len(groups) < 400 else 1.5)
-        return cls(cloud, extent, groups, width, grid)
+        return cls(cloud, extent, groups, width, stretches(groups, degree), grid)
 
-    def finer(self, sigma: float) -> "Resolution":
+    def finer(self, sigma: float, degree: int) -> "Resolution":
         """Narrower cells, for the values of σ that these cannot judge; `sigma` was their best."""
         settled = 1.5 * self.width < sigma < _CELLS_PER_SIGMA * self.width
-        factor = 4 if settled else 16
-        if len(self.groups) * factor > self.cloud.size / 3:
-            groups, width = Merged.exact(self.cloud), 0.0
+        factor, high = 4 if settled else 16, 1.5 * _CELLS_PER_SIGMA * self.width
+        points = np.bincount(self.groups.label).astype(float)
+        is_last = np.minimum(self.groups.count, factor).sum() > self.cloud.size / 3
+        sizes = points if is_last else np.minimum(points, factor)
+        times = stretches(self.groups, degree, self.times, sizes)
+        kept = np.flatnonzero(self._near(times > 0, _MARGIN * high)[self.groups.label])
+        cloud = self.cloud.renumbered(kept)
+        if is_last:
+            groups, width = Merged.exact(cloud), 0.0
         else:
-            groups, width = _cells(self.cloud, self.extent, self.width / factor)
-        high = 2 * _CELLS_PER_SIGMA * self.width
+            groups, width = _cells(cloud, self.extent.distinct, self.width / factor)
+        parent = np.empty(len(groups), dtype=np.intp)
+        parent[groups.label] = self.groups.label[kept]
         low = min(sigma / 2 if settled else max(width, self.extent.bounds[0]), high / 4)
-        return Resolution(self.cloud, self.extent, groups, width, log_grid(low, high, 1))
+        return Resolution(cloud, self.extent, groups, width, times[parent], log_grid(low, high, 1))
+
+    def _near(self, chosen: Mask, margin: float) -> Mask:
+        """The groups within `margin`, or else within two places, of the chosen ones."""
+        x, domain = self.groups.cloud.x[0], self.cloud.domain
+        centres = np.sort(np.add.outer(domain.shifts(domain.period or 0), x[chosen]), axis=None)
+        near = centres.searchsorted(x + margin, "right") > centres.searchsorted(x - margin)
+        return np.asarray(np.any([np.roll(near, places) for places in range(-2, 3)], axis=0))
 
     def resolves(self, sigma: float) -> bool:
         return sigma >= _CELLS_PER_SIGMA * self.width
@@ -124,26 +169,31 @@ class Resolution:
         return bool((coarse.scatter.sum() - fine.scatter.sum()) / between > threshold * noise)
 
 
-def _cells(cloud: Cloud, extent: Extent, width: float) -> tuple[Merged, float]:
+def _cells(cloud: Cloud, distinct: int, width: float) -> tuple[Merged, float]:
     groups = Merged.of_cells(cloud, np.array([width]))
-    return groups, 0.0 if Extent.of(groups.cloud.x[0]).distinct == extent.distinct else width
-
-
-def best_on(grid: Floats, criterion: MeanCriterion, groups: Merged, degree: int) -> float:
-    scored = groups.scored()
-    return global_minimum(lambda sigma: criterion(scored, np.array([sigma]), degree), grid)
+    return groups, 0.0 if Extent.of(groups.cloud.x[0]).distinct == distinct else width
 
 
 def _global_sigma(criterion: MeanCriterion, cloud: Cloud, extent: Extent, degree: int) -> float:
     """One predictor: the global minimum, on cells refined until they cannot affect it."""
-    resolution = Resolution.first(cloud, extent)
-    sigma = best_on(resolution.grid, criterion, resolution.groups, degree)
-    while not resolution.resolves(sigma) or resolution.hides_detail():
-        resolution = resolution.finer(sigma)
-        rivals = [best_on(resolution.grid, criterion, resolution.groups, degree), sigma]
-        scored = resolution.groups.scored()
-        sigma = min(rivals, key=lambda rival: criterion(scored, np.array([rival]), degree))
-    return sigma
+
+    def scorer(resolution: Resolution) -> Callable[[float], float]:
+        scored = resolution.groups.scored(resolution.times)
+        return cache(lambda sigma: criterion(scored, np.array([sigma]), degree))
+
+    resolution, offset, found = Resolution.first(cloud, extent, degree), 0.0, []
+    score = scorer(resolution)
+    while True:
+        sigma = global_minimum(score, resolution.grid)
+        if resolution.resolves(sigma):
+            found.append((score(sigma) + offset, sigma))
+            if not resolution.hides_detail():
+                return min(found)[1]
+        # Each resolution scores other rows, so their criteria are joined at a σ that both judge.
+        joint, coarse = _CELLS_PER_SIGMA * resolution.width, score
+        resolution = resolution.finer(sigma, degree)
+        score = scorer(resolution)
+        offset += coarse(joint) - score(joint)
 
 
 @dataclass(frozen=True, eq=False)

@@ -116,10 +116,12 @@ class Cloud:
     def with_images(self, period: float, margin: float) -> "Cloud":
         """One turn of a cycle, and the points' images up to `margin` beyond it."""
         x, shifts = self.domain.fold(self.x[0]), self.domain.shifts(period + margin)
-        rows = [np.flatnonzero((x >= -margin - s) & (x <= period + margin - s)) for s in shifts]
-        first = np.concatenate([x[some] + shift for some, shift in zip(rows, shifts, strict=True)])
-        copies = self.take(np.concatenate(rows))
-        return replace(copies, x=(first, *copies.x[1:]))
+        inside = np.array([(x >= -margin - s) & (x <= period + margin - s) for s in shifts])
+        rows = np.broadcast_to(np.arange(len(x)), inside.shape)[inside]
+        copies = replace(self, x=(x, *self.x[1:])).take(rows)
+        for turn, shift in zip(np.split(copies.x[0], inside.sum(1).cumsum()), shifts, strict=False):
+            turn += shift
+        return copies
 
     @cached_property
     def limits(self) -> Floats:

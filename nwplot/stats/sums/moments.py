@@ -167,7 +167,7 @@ class _Solver:
             # In a plane, what the lattice leaves over is far from most rows, so trimming pays more.
             is_leftover = len(region.at) == 2 and region.pairs > 1 << 24
             is_wide = region.width.max() > region.reach * (0.3 if is_leftover else 4)
-            wasteful = len(region) > 8 and region.pairs > 1 << 20 and is_wide
+            wasteful = len(region) > 8 and region.pairs > 1 << 17 and is_wide
         origin = region.box.mean(axis=0)
         extent = np.abs(np.r_[region.cloud.limits, region.box] - origin) / region.sigma
         if wasteful or extent.max() > products.LARGEST_EXTENT:
