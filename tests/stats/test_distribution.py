@@ -277,6 +277,15 @@ def test_memory_does_not_grow_with_the_counts():
     assert ((t.min() - 1 < quantiles) & (quantiles < t.max() + 1)).all()
 
 
+def test_heavy_rows_do_not_bend_an_even_spread():
+    swings = []
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        x, t, weights = random.random(400), random.normal(size=400), random.lognormal(0, 2, 400)
+        swings.append(np.ptp(np.log(nwplot.fit(x, t, weights=weights).sd(AT))))
+    assert np.mean(swings) < 0.28
+
+
 def test_values_that_differ_in_their_last_bits():
     x, t = sample("counts", 200)
     t = 3 + 1e-15 * (t % 3)

@@ -75,13 +75,17 @@ class CentreAndScale:
         Each round fits log s plus a step of Fisher scoring, whose noise is the same at every x.
         """
         log_scale, cloud = np.log(self._rough_scale(sizes)), self.rows.cloud
+        if cloud.row_weights is not None:
+            # One heavy row says little of a spread. The shape takes the weights in full.
+            cloud = replace(cloud, weights=cloud.point_weights / np.sqrt(cloud.row_weights))
         if len(cloud.x) == 1:
             cloud = at_cell_centres(cloud, _scale_cells(cloud))
         for _ in range(_ROUNDS):
             squares = (sizes * np.exp(-log_scale)) ** 2
             damping = 1 / (1 + squares / _LOUDEST**2)
-            score, response = squares * damping, self._mean(2 * squares * damping**2)
-            values = log_scale + (score - self._mean(score)) / max(response, 0.1)
+            score = squares * damping
+            usual, response = np.average([score, 2 * score * damping], 1, cloud.weights)
+            values = log_scale + (score - usual) / max(response, 0.1)
             curve = self.fit_curve(replace(cloud, t=values))
             log_scale = _fitted(curve)
         low, high = log_scale.min() - 1, log_scale.max() + 1
