@@ -13,7 +13,7 @@ from numpy.polynomial.chebyshev import cheb2poly, chebvander
 
 from nwplot.arrays import Floats
 from nwplot.stats.sums.cells import Axis, Charges, Placement, node_charges, nodes
-from nwplot.stats.sums.cloud import Cloud, Columns
+from nwplot.stats.sums.cloud import Cloud, Columns, blocks
 from nwplot.stats.sums.region import Region
 
 CELL = 2.0  # a cell's width, in σ
@@ -77,7 +77,9 @@ def _along(values: Floats, matrix: Floats, cell_axis: int, order_axis: int) -> F
     if len(lines) > cells:
         result = (windows.transpose(1, 0, 2) @ matrix).transpose(1, 0, 2)
     else:
-        result = np.ascontiguousarray(windows) @ matrix
+        # The windows overlap, so a copy of them all would be 11 times the lattice.
+        parts = (windows[:, some] for some in blocks(cells, max(1024 // len(lines), 64)))
+        result = np.hstack([np.ascontiguousarray(part) @ matrix for part in parts])
     return np.moveaxis(np.asarray(result).reshape(moved.shape), (-2, -1), (cell_axis, order_axis))
 
 

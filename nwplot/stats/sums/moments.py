@@ -97,7 +97,7 @@ class _Solver:
         if len(region) < 32 or region.pairs < 1 << 18 or len(region.at) > 2:
             return False
         by_cells = self._lattice_cells(region) * self._cell_cost(region)
-        return by_cells > 5e5 + 30 * len(region.cloud) or not self._lattice_fits(region)
+        return by_cells > 5e5 + 5 * len(region.cloud) or not self._lattice_fits(region)
 
     def _lattice_fits(self, region: Region) -> bool:
         size = self._lattice_cells(region) * self.kinds * 16 ** len(region.at)
