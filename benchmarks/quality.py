@@ -32,7 +32,7 @@ def row(name, table):
     ratios, pointwise, whole, width = table.T
     print(
         f"| {name} | {len(table)} | {np.exp(np.log(ratios).mean()):.2f} | "
-        f"{np.mean(ratios < 1.5):.0%} | {pointwise.mean():.1%} | {whole.mean():.1%} | "
+        f"{np.mean(ratios < 1.5):.1%} | {pointwise.mean():.1%} | {whole.mean():.1%} | "
         f"{width.mean():.2f} |",
         flush=True,
     )

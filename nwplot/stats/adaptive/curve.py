@@ -27,6 +27,7 @@ from nwplot.stats.walk import in_steps, step_centres, walk
 _CELLS_A_BLOCK = 20  # in a block of the finest scale at which the noise model sees signal
 _BLUR = 0.3  # a candidate's weight is smoothed over this share of its own width
 _ALLOWANCE_BLUR = 0.3
+_VARIANCE_PER_SKEW = 0.7
 _VARIANCE_PER_INFLUENCE = 0.9  # between 0.7 and 1, by degree and nearness to an end
 
 
@@ -135,9 +136,10 @@ class Curve(Blend):
         centres, shares = (step_centres(v, count) for v in (self._nodes, allowance / own))
         widths = np.exp(np.interp(centres, self._nodes, self._log_width))
         shares = self._gaussians(centres, _ALLOWANCE_BLUR * widths[:, None]) @ shares
-        return own * (
-            _VARIANCE_PER_INFLUENCE + np.interp(self._nodes, centres, shares, period=self._period)
-        )
+        shares = np.interp(self._nodes, centres, shares, period=self._period)
+        # The noise level is robust, and so leaves out part of a long tail.
+        tail = _VARIANCE_PER_SKEW * min(self.cells.noise.skew, 2)
+        return np.asarray(own * (_VARIANCE_PER_INFLUENCE + tail + shares))
 
     def standard_error(self, at: Columns) -> Floats:
         # In a gap, and past the ends, the truth may as well carry on where the curve levels off.
