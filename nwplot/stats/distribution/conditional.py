@@ -18,6 +18,7 @@ from nwplot.stats.sums.region import Region, regions
 Part = tuple[Indices, Mixture]  # some targets and their mixtures
 
 _NEAR = 5.3  # in σ
+_WIDE = 100  # in σ: past this, a sparse tail of targets would fill a lattice with idle cells
 _FEW_PAIRS = 1 << 19
 _LARGEST_LATTICE = 1 << 22
 
@@ -81,6 +82,10 @@ class Conditional:
         is_lone = self.polynomial is not None and len(region) <= 2  # not worth a lattice
         if region.pairs < _FEW_PAIRS // 8 or steepness > 1e9 or is_lone:
             yield from self._by_pairs(region)
+            return
+        if region.width.max() > _WIDE and (parts := region.core_and_tail()):
+            for part in parts:
+                yield from self._cheapest(part.within_windows(), steepness)
             return
         polynomial = None if self.polynomial is None else self.polynomial[region.targets]
         origin = self.smoother.cloud.t_centre
