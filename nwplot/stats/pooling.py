@@ -52,11 +52,18 @@ def cell_of(x: Floats, edges: Floats) -> Indices:
     if len(x) < _TABLE // 4 or len(edges) < 2:
         return np.searchsorted(edges, x)
 
-    def slot(values: Floats) -> Indices:
-        places = (values - edges[0]) * (_TABLE / (edges[-1] - edges[0]))
-        return np.asarray(places.clip(-1, _TABLE + 1) + 1).astype(np.intp)
+    def bits(values: Floats) -> Indices:
+        """A positive float's bits rise like its logarithm, which spreads out a skewed x."""
+        above = np.maximum(values - edges[0], 0) + (edges[1 + len(edges) // 8] - edges[0])
+        return above.view(np.int64)
 
-    inside = np.bincount(slot(edges), minlength=_TABLE + 3)
+    first, last = bits(edges[[0, -1]])
+    shift = (int(last - first) // _TABLE).bit_length()
+
+    def slot(values: Floats) -> Indices:
+        return np.asarray(np.minimum((bits(values) - first) >> shift, _TABLE))
+
+    inside = np.bincount(slot(edges), minlength=_TABLE + 1)
     table = np.where(inside, -1, inside.cumsum())
     cells = np.empty(len(x), dtype=np.intp)
     for rows in blocks(len(x)):

@@ -14,7 +14,7 @@ from nwplot.stats.sums.region import regions
 from nwplot.stats.sums.terms import T, Term, centre, evaluate, monomials
 
 _SHARPENING = 0.6
-_FEW_PAIRS = 1 << 17  # up to here, all the rungs at once cost less than the kernel sums' set-up
+_FEW_PAIRS = 1 << 19  # up to here, all the rungs at once cost less than the kernel sums' set-up
 
 
 def rungs(widest: float, count: int) -> Floats:
