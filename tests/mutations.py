@@ -72,9 +72,11 @@ BREAKAGES = {
     "textbook.py": [("np.hypot(self.sigma_t,", "np.add(self.sigma_t,", ACCURACY, "match_r")],
     "select/auto.py": [("optimism = 2 *", "optimism = 0.5 *", AUTO, "best_fixed")],
     "adaptive/risk.py": [
-        ("_PENALTY * h * serial", "3 * _PENALTY * h * serial", ADAPTIVE, "literal"),
+        ("penalty * h * serial", "3 * penalty * h * serial", ADAPTIVE, "literal"),
         ("self.share**2 *", "self.share *", ADAPTIVE, "literal or many_cells or best_fixed"),
     ],
+    "adaptive/curve.py": [("_PER_SKEW = 0.7", "_PER_SKEW = 0", CONFIDENCE, "skewed")],
+    "adaptive/surface.py": [("+= spanning *", "+= 0 *", CONFIDENCE, "bend")],
     "adaptive/ladder.py": [("_SHARPENING = 0.6", "_SHARPENING = 0.3", ADAPTIVE, "literal")],
     "adaptive/blend.py": [
         ("blended(weights, sd) ** 2,", "4 * blended(weights, sd) ** 2,", CONFIDENCE, "cover"),
@@ -90,6 +92,7 @@ BREAKAGES = {
     ],
     "bands/estimate.py": [
         ("cdf(-thousandths / 1000)", "cdf(-thousandths / 500)", CONFIDENCE, "tube"),
+        ("square / 4))", "square / 2))", CONFIDENCE, "wilson"),
         ("1e-300)) ** 4", "1e-300)) ** 2", CONFIDENCE, "welch"),
     ],
     "bands/confidence.py": [("sqrt(variance * inflation)", "sqrt(variance)", CONFIDENCE, "serial")],

@@ -55,7 +55,7 @@ def cell_of(x: Floats, edges: Floats) -> Indices:
     def bits(values: Floats) -> Indices:
         """A positive float's bits rise like its logarithm, which spreads out a skewed x."""
         above = np.maximum(values - edges[0], 0) + (edges[1 + len(edges) // 8] - edges[0])
-        return above.view(np.int64)
+        return np.asarray(above.view(np.int64))
 
     first, last = bits(edges[[0, -1]])
     shift = (int(last - first) // _TABLE).bit_length()

@@ -113,3 +113,12 @@ def test_a_planes_band_allows_for_a_bend_that_the_rows_only_hint_at():
         lower, upper = nwplot.fit(x[:150], t[:150]).confidence(x[150:])
         covered.append((lower < truth[150:]) & (truth[150:] < upper))
     assert np.mean(covered) > 0.8
+
+
+def test_the_band_covers_under_skewed_noise():
+    random, at = np.random.default_rng(0), np.linspace(0.05, 0.95, 20)
+    covered = []
+    for x in random.random((100, 400)):
+        lower, upper = nwplot.fit(x, (1 + x) * random.lognormal(-0.5, 1, 400)).confidence(at)
+        covered.append((lower < 1 + at) & (1 + at < upper))
+    assert 0.93 < np.mean(covered) < 0.98
