@@ -56,6 +56,8 @@ def _with_cells_of_t(frame: Frame, keys: Sequence[str], origin: float, ends: Flo
     t, offset = nw.col("t"), nw.col("offset")
     frame = frame.with_columns(offset=t - origin)
     local = frame.group_by(keys).agg(centre=offset.mean(), spread=offset.std())
+    # This keeps every cell, but in one partition: Dask cannot join on shuffled groups.
+    local = local.head(2**31 - 1)
     frame = frame.join(local, on=list(keys)).with_columns(offset=offset - nw.col("centre"))
     # The slack stands in where the spread is 0, or is unknown because a cell has one row.
     spread = nw.col("spread").fill_nan(None).fill_null(0) + 1e-12 * (float(np.ptp(ends)) or 1)
