@@ -13,7 +13,7 @@ def make_lazy(request):
         yield duckdb.from_df
     else:
         with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None):
-            yield lambda frame: dd.from_pandas(frame, npartitions=20)  # past 15, groups are shuffled
+            yield lambda frame: dd.from_pandas(frame, npartitions=20)  # over 15 are shuffled
 
 
 @pytest.mark.parametrize("case", CASES)
