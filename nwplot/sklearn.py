@@ -11,6 +11,7 @@ from nwplot.arrays import Floats
 from nwplot.columns import Observations
 from nwplot.convert import as_numbers
 from nwplot.errors import NwplotError
+from nwplot.stats.bounds import is_whole
 from nwplot.stats.fit import Fit
 from nwplot.stats.options import ADAPTIVE, SigmaLike
 from nwplot.stats.pool import Pool
@@ -63,8 +64,8 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             weights = as_numbers(sample_weight, "sample_weight")
             if np.shape(np.asarray(sample_weight)) != y.shape or not weights.values.any():
                 raise NwplotError("sample_weight needs a weight for each row, and not all zero")
-            is_whole = np.array_equal(weights.values, np.rint(weights.values))
-            raw = replace(raw, counts=weights) if is_whole else replace(raw, weights=weights)
+            are_counts = is_whole(weights.values)
+            raw = replace(raw, counts=weights) if are_counts else replace(raw, weights=weights)
         (sample,) = prepare(
             raw, Preparation(logx=self.logx, logt=self.logt, period=self.period)
         ).values()

@@ -10,7 +10,7 @@ from nwplot.draw.options import Layers, Look
 from nwplot.draw.style import DASHES, Pen, distinct_pens
 from nwplot.sample import Sample
 from nwplot.scales import Scale
-from nwplot.scales.plain import down_to
+from nwplot.scales.plain import down_to, scientific, signed
 from nwplot.stats.fit import Fit
 
 MEAN = "E[t|x]"
@@ -25,15 +25,6 @@ def number(value: float) -> str:
     rounded = value if typed else float(f"{value:.3g}")
     plain = rounded == 0 or 1e-4 <= abs(rounded) < 1e9
     return signed(f"{rounded:.12g}" if plain else scientific(rounded))
-
-
-def scientific(value: float, decimals: int | None = None) -> str:
-    text = np.format_float_scientific(value, decimals, trim="-", exp_digits=1)
-    return text.replace("+", "").replace(".e", "e")
-
-
-def signed(text: str) -> str:
-    return text.replace("-", "\N{MINUS SIGN}")
 
 
 def percent(share: float) -> str:

@@ -109,7 +109,7 @@ def within(places: Any, low: float, high: float) -> list[float]:
 def whole_values(values: list[float]) -> list[str]:
     """Evenly spaced values, each with the digits that tell it from its neighbours."""
     if len(values) < 2:
-        return [f"{value:.15g}".replace("-", "\N{MINUS SIGN}") for value in values]
+        return [signed(f"{value:.15g}") for value in values]
     step = abs(values[1] - values[0])
     place = math.floor(math.log10(step) + 0.01)
     if abs(step / 10.0**place - 2.5) < 0.1:
@@ -125,5 +125,14 @@ def down_to(value: float, place: int) -> str:
         text = "0"
     else:
         decimals = max(math.floor(math.log10(abs(value)) + 1e-13) - place, 0)
-        text = np.format_float_scientific(value, decimals, trim="-", exp_digits=1)
-    return text.replace("+", "").replace(".e", "e").replace("-", "\N{MINUS SIGN}")
+        text = scientific(value, decimals)
+    return signed(text)
+
+
+def scientific(value: float, decimals: int | None = None) -> str:
+    text = np.format_float_scientific(value, decimals, trim="-", exp_digits=1)
+    return text.replace("+", "").replace(".e", "e")
+
+
+def signed(text: str) -> str:
+    return text.replace("-", "\N{MINUS SIGN}")

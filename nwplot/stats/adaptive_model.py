@@ -69,7 +69,8 @@ class Adaptive:
 
     def slope(self, at: Columns) -> Floats:
         """Where a bound holds the mean, it is level."""
-        is_free = self._curve.mean(at) == self.mean(at)
+        unbounded = self._curve.mean(at)
+        is_free = unbounded == self._bounds().clip(unbounded)
         return np.where(is_free[:, None], self._curve.slope(at), 0)
 
     def sigma_at(self, at: Columns) -> Floats:

@@ -82,8 +82,7 @@ class Merged:
             label[rows] = locate(axes, cloud.x, rows)[0]
         if cloud.domain.breaks:
             label = label * len(cloud.sides) + cloud.side(cloud.x[0])
-        if label.max() > 4 * len(cloud):
-            label = np.unique(label, return_inverse=True)[1]
+        label = compacted(label)
         if cloud.row_weights is not None:
             # Leaving out a row that dominates its cell is nothing like leaving out a usual one.
             total = np.bincount(label, cloud.weights)
@@ -193,6 +192,11 @@ class Merged:
         cloud = self.among[0] if self.among else self.cloud
         fit = Smoother(cloud, sigma, degree).local_fit(self.cloud.x, tolerance=tolerance)
         return self.cloud.t - fit.mean, self.weight * fit.influence
+
+
+def compacted(label: Indices) -> Indices:
+    """Renumbered in order, if a table with an entry for each label would be mostly empty."""
+    return np.unique(label, return_inverse=True)[1] if label.max() > 4 * len(label) else label
 
 
 def _ranks(values: Floats) -> Indices:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.leave_one_out import Merged
+from nwplot.stats.leave_one_out import Merged, compacted
 from nwplot.stats.sums.cloud import Cloud, blocks, differ
 
 _TABLE = 1 << 17
@@ -13,9 +13,7 @@ def pooled(cloud: Cloud, count: int) -> Merged:
     """At most `count` cells along each predictor, in order of x. Tied rows stay together."""
     label, *others = (cell_of(x, edges_of(x, count, cloud.counts)) for x in cloud.x)
     for cells in others:
-        label = label * count + cells
-        if label.max() > 4 * len(label):
-            label = np.unique(label, return_inverse=True)[1]
+        label = compacted(label * count + cells)
     return Merged.of_labels(cloud, label)
 
 

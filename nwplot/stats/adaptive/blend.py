@@ -34,7 +34,6 @@ class Settings:
 class Local(NamedTuple):
     """The blend at some points."""
 
-    mean: Floats
     width: Floats  # the first predictor's, in the warped coordinates
     influence: Floats  # the mean's share in a cell of unit weight at the point
 

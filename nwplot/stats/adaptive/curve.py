@@ -122,7 +122,7 @@ class Curve(Blend):
         # At an end, a narrow candidate extrapolates, and its influence is no row's share.
         influence = blended(self._weights, self._influences.clip(0, 1 / self._weight_at_nodes))
         width = np.exp(self._between_nodes(self._log_width, at))
-        return Local(self.mean(at), width, self._between_nodes(influence, at))
+        return Local(width, self._between_nodes(influence, at))
 
     @cached_property
     def _node_variance(self) -> Floats:

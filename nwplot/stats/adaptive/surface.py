@@ -163,11 +163,12 @@ class Surface(Blend):
         return inside, without_extrapolation(weights, leverage / 2), values, influences
 
     def mean(self, at: Columns) -> Floats:
-        return self.local(at).mean
+        _, weights, values, _ = self._candidates(at)
+        return blended(weights, values)
 
     def local(self, at: Columns) -> Local:
-        _, weights, values, influences = self._candidates(at)
-        return Local(blended(weights, values), self._width(weights), blended(weights, influences))
+        _, weights, _, influences = self._candidates(at)
+        return Local(self._width(weights), blended(weights, influences))
 
     def standard_error(self, at: Columns) -> Floats:
         inside, weights, values, influences = self._candidates(at)

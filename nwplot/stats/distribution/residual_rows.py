@@ -8,7 +8,7 @@ import numpy as np
 from nwplot.arrays import Floats, Indices, Mask
 from nwplot.stats.adaptive.stretch import SURFACE_CELLS, LeftOut, is_sampled
 from nwplot.stats.bounds import Bounds
-from nwplot.stats.leave_one_out import Merged
+from nwplot.stats.leave_one_out import Merged, compacted
 from nwplot.stats.pooling import cell_of, edges_of
 from nwplot.stats.sums.cloud import Cloud, Columns, blocks, differ
 from nwplot.stats.thinning import chosen_rows, single_rows
@@ -60,9 +60,7 @@ class ResidualRows:
     def _summary(self, cells: Indices, bounds: Bounds) -> "ResidualRows":
         """One point for the rows of a cell that have nearly the same t."""
         cloud, bins = self.cloud, self._bins(cells, bounds)
-        key = cells * (bins.max() + 1) + bins
-        if key.max() > 4 * len(key):
-            key = np.unique(key, return_inverse=True)[1]
+        key = compacted(cells * (bins.max() + 1) + bins)
         points = Merged.of_labels(replace(cloud, x=cloud.folded(cloud.x)), key)
         cell = np.empty(len(points), dtype=np.intp)
         cell[points.label] = cells
