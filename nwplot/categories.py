@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from nwplot.errors import OptionError
 
-Key = TypeVar("Key")
+Code = TypeVar("Code")
 
 _MOST_LISTED = 12
 
 
-def find_label(wanted: Hashable, labels: Mapping[Key, Hashable], option: str, column: str) -> Key:
+def find_label(wanted: Hashable, labels: Mapping[Code, Hashable], option: str, column: str) -> Code:
     """The key of the one label that is `wanted`: as typed, but for letter case, or as a number."""
     for form in (str, lambda label: str(label).casefold(), _as_number):
         keys = [key for key, label in labels.items() if form(label) == form(wanted)]

@@ -13,7 +13,7 @@ from nwplot.convert import as_numbers
 from nwplot.errors import NwplotError
 from nwplot.stats.bounds import is_whole
 from nwplot.stats.fit import Fit
-from nwplot.stats.options import ADAPTIVE, SigmaLike
+from nwplot.stats.model_options import ADAPTIVE, SigmaLike
 from nwplot.stats.pool import Pool
 
 try:

@@ -75,14 +75,14 @@ BREAKAGES = {
         ("penalty * h * serial", "3 * penalty * h * serial", ADAPTIVE, "literal"),
         ("self.share**2 *", "self.share *", ADAPTIVE, "literal or many_cells or best_fixed"),
     ],
-    "adaptive/curve.py": [("_PER_SKEW = 0.7", "_PER_SKEW = 0", CONFIDENCE, "skewed")],
-    "adaptive/surface.py": [("+= spanning *", "+= 0 *", CONFIDENCE, "bend")],
+    "adaptive/curve_blend.py": [("_PER_SKEW = 0.7", "_PER_SKEW = 0", CONFIDENCE, "skewed")],
+    "adaptive/surface_blend.py": [("+= spanning *", "+= 0 *", CONFIDENCE, "bend")],
     "adaptive/ladder.py": [("_SHARPENING = 0.6", "_SHARPENING = 0.3", ADAPTIVE, "literal")],
     "adaptive/blend.py": [
         ("blended(weights, sd) ** 2,", "4 * blended(weights, sd) ** 2,", CONFIDENCE, "cover"),
         ("_UNLIKE_RISK * np.minimum", "0 * np.minimum", ADAPTIVE, "alike"),
     ],
-    "noise/model.py": [
+    "noise/cell_noise.py": [
         ("(self.cells.independent + self.shared)", "self.cells.independent", AUTO, "rows_share"),
         ("self.variance * unheeded", "self.variance", ADAPTIVE, "skewed_noise"),
     ],

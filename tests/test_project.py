@@ -1,4 +1,4 @@
-"""The manual's examples and links work, and imports point one way."""
+"""The manual's examples and links work, and imports point one way, and names are not reused."""
 
 import ast
 import os
@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from importlib.util import resolve_name
 
 import pytest
@@ -124,3 +125,15 @@ def test_imports_point_down():
 )
 def test_the_import_check_sees_every_spelling(line):
     assert upward_imports("nwplot.stats.local", line)
+
+
+def test_no_name_stands_for_two_things():
+    """Of files, and of what they offer. A command takes the name of the call that it makes."""
+    names = Counter()
+    for path in (ROOT / "nwplot").rglob("[!_]*.py"):
+        body = [] if "commands" in path.parts else ast.parse(path.read_text(encoding="utf-8")).body
+        nodes = (node.targets[0] if isinstance(node, ast.Assign) else node for node in body)
+        offered = {getattr(node, "name", getattr(node, "id", "_")) for node in nodes}
+        names.update(name for name in offered if name[0] != "_")
+        names.update([path.name] if body else [])
+    assert [name for name, count in names.items() if count > 1] == []

@@ -15,7 +15,7 @@ from nwplot.errors import NwplotError, OptionError, needs, no_effect, spelled
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
 from nwplot.stats.groups import Groups
-from nwplot.stats.options import ModelOptions, SigmaLike, read_bounds
+from nwplot.stats.model_options import ModelOptions, SigmaLike, read_bounds
 from nwplot.stats.pool import Pool
 
 _KNOWN_ELSEWHERE = {"y": ["t"], "bandwidth": ["sigma"], "hue": ["group"], "by": ["group"]}

@@ -19,7 +19,7 @@ from nwplot.convert import (
 )
 from nwplot.errors import NwplotError, OptionError
 
-Named = tuple[str, Any]
+NamedValues = tuple[str, Any]
 
 
 def gather(
@@ -67,7 +67,7 @@ def find_name(wanted: Any, names: list[Any], role: str) -> Any:
     raise OptionError(role, f"names no column of the data: {wanted!r}; try {', '.join(shown)}")
 
 
-def _one(role: str, values: Any, frame: Any) -> Named:
+def _one(role: str, values: Any, frame: Any) -> NamedValues:
     if not isinstance(values, str | int):
         name = getattr(values, "name", None)
         return name if isinstance(name, str) and name else role, values
@@ -79,7 +79,7 @@ def _one(role: str, values: Any, frame: Any) -> Named:
     return str(name), frame[name]
 
 
-def _predictors(x: Any, frame: Any) -> list[Named]:
+def _predictors(x: Any, frame: Any) -> list[NamedValues]:
     if (names := column_names(x)) is not None:
         x, frame = names, x
     is_list = isinstance(x, list | tuple)
@@ -107,13 +107,13 @@ def _table(rows: Any) -> Any:
     return np.array(rows, object) if table.dtype.kind == "U" else table
 
 
-def _numbered(table: Any) -> list[Named]:
+def _numbered(table: Any) -> list[NamedValues]:
     width = table.shape[1]
     limits.PREDICTORS.check(width, f"x, with {width} columns,")
     return [("x" if width == 1 else f"x{i + 1}", table[:, i]) for i in range(width)]
 
 
-def _aligned(named: list[Named], frame_index: Any) -> list[Named]:
+def _aligned(named: list[NamedValues], frame_index: Any) -> list[NamedValues]:
     """pandas' series, matched by their labels."""
     indexes = {i: values.index for i, (_, values) in enumerate(named) if is_pandas(values)}
     index: Any = next(iter(indexes.values()), None) if frame_index is None else frame_index

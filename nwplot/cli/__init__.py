@@ -41,5 +41,5 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
-    process.prepare()
+    process.start()
     process.finish(run())

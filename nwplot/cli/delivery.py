@@ -13,7 +13,7 @@ from nwplot.cli.console import STDERR, STDOUT, CheckFailed
 from nwplot.cli.output import opened, vet, write_lines
 from nwplot.cli.parser import Keywords, refuse
 from nwplot.cli.process import unwinding_on_stop
-from nwplot.draw.options import FORMATS, Format, Look
+from nwplot.draw.figure_options import FORMATS, Format, Look
 from nwplot.errors import NwplotError
 from nwplot.progress import log
 

@@ -10,7 +10,7 @@ from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.progress import log
 from nwplot.stats.fit import Fit
 from nwplot.stats.groups import Groups
-from nwplot.stats.options import ADAPTIVE, SIGMA_RULES
+from nwplot.stats.model_options import ADAPTIVE, SIGMA_RULES
 
 
 def per_sigma(

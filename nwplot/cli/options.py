@@ -47,7 +47,7 @@ def _per_predictor(text: str) -> float | str | tuple[float | str, ...]:
     return tuple(map(_number_or_word, text.split(","))) if "," in text else _number_or_word(text)
 
 
-COLUMNS = (
+ROLES = (
     click.Argument(["data"], metavar="[FILE]", required=False, type=FILE),
     option("-x", "COL...", "Predictor columns, by name or by position from 1."),
     option("-t -y t", "COL", "The response column."),
@@ -55,7 +55,7 @@ COLUMNS = (
     option("--counts", "COL", "A column that says how many observations each row stands for."),
     option("--event", "LABEL", "Of a two-valued t, the value whose probability is fitted."),
 )
-GROUPS = (
+GROUPING = (
     option("--group", "COL", "Fit each value of this column separately."),
     option("--groups", "LABEL...", "Only these groups, in this order."),
 )

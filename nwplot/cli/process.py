@@ -18,7 +18,7 @@ _BLAS_THREADS = (
 _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
-def prepare() -> None:
+def start() -> None:
     # The last bits of a matrix product depend on how many threads share it.
     os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
     # No window opens, and a backend that is not installed would stop matplotlib's import.

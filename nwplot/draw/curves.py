@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from nwplot.arrays import Floats, Indices, Mask
-from nwplot.draw.options import Layers
+from nwplot.draw.figure_options import Layers
 from nwplot.draw.windows import Window
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit

@@ -65,7 +65,7 @@ class Box:
         return self.x.holds(sample.x[:, 0]) & self.y.holds(sample.x[:, 1])
 
 
-def estimate(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) -> Grid:
+def estimate_grid(fit: Fit, x: Window, y: Window, held: dict[int, float], side: int) -> Grid:
     across, along = x.grid(side), y.grid(side)
     at = np.empty((side * side, fit.sample.predictors))
     at[:, 0], at[:, 1] = np.repeat(across, side), np.tile(along, side)

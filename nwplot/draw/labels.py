@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nwplot.draw.options import Layers, Look
+from nwplot.draw.figure_options import Layers, Look
 from nwplot.draw.style import DASHES, Pen, distinct_pens
 from nwplot.sample import Sample
 from nwplot.scales import Scale
@@ -19,7 +19,7 @@ _SHORT_LIST = 3
 _DEGREES = {1: ", local linear", 2: ", local quadratic"}
 
 
-def number(value: float) -> str:
+def short_number(value: float) -> str:
     """A short number as it was typed; a computed one to three digits."""
     typed = float(f"{value:.5g}") == value
     rounded = value if typed else float(f"{value:.3g}")
@@ -40,10 +40,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def estimate(value: float, low: float, high: float) -> list[str]:
+def with_interval(value: float, low: float, high: float) -> list[str]:
     """A value and its interval, down to the second digit of the interval's width."""
     if not 0 < high - low < math.inf:
-        return [number(each) for each in (value, low, high)]
+        return [short_number(each) for each in (value, low, high)]
     return [down_to(each, math.floor(math.log10(high - low)) - 1) for each in (value, low, high)]
 
 
@@ -85,19 +85,19 @@ def operand(sample: Sample) -> str:
     return label if any(map(str.isalpha, label)) else f"{sample.group_name or 'group'} {label}"
 
 
-def width(value: float, scale: Scale) -> str:
+def of_width(value: float, scale: Scale) -> str:
     """With its unit, if the scale has one."""
     if scale.logarithmic:
-        return f"{number(value)} decades"
+        return f"{short_number(value)} decades"
     with_unit = scale.format_width(value)
-    return number(value) if with_unit == Scale().format_width(value) else with_unit
+    return short_number(value) if with_unit == Scale().format_width(value) else with_unit
 
 
 def sigma(fit: Fit, predictor: int = 0) -> str:
-    return width(float(fit.sigmas[predictor]), fit.sample.x_scales[predictor])
+    return of_width(float(fit.sigmas[predictor]), fit.sample.x_scales[predictor])
 
 
-def bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
+def of_bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
     """Such as "σ = 0.06 (auto), σₜ = 0.1, local linear"."""
     if fit.is_adaptive:
         return "adaptive"
@@ -106,7 +106,7 @@ def bandwidth(fit: Fit, with_sigma_t: bool = False) -> str:
     if remarks:
         words += f" ({', '.join(remarks)})"
     if with_sigma_t:
-        sigma_t = width(fit.sigma_t, fit.sample.t_scale)
+        sigma_t = of_width(fit.sigma_t, fit.sample.t_scale)
         same = sigma_t == sigma(fit)
         words = f"σₜ = {words}" if same else f"{words}, σₜ = {sigma_t}"
         if not same and _isotropic_on_page(fit):
@@ -147,7 +147,7 @@ def pens_for(
 def caption(fits: Sequence[Fit], with_sigma_t: bool) -> str:
     """What the panel's title says about the model: whatever the legend's names leave out."""
     if len(fits) == 1:
-        return bandwidth(fits[0], with_sigma_t) if _has_one_sigma(fits[0]) else ""
+        return of_bandwidth(fits[0], with_sigma_t) if _has_one_sigma(fits[0]) else ""
     words = of_mean(fits[0].sample).capitalize()
     if _grouped(fits):
         words += f" by {fits[0].sample.group_name or 'group'}"
@@ -155,8 +155,8 @@ def caption(fits: Sequence[Fit], with_sigma_t: bool) -> str:
         return words
     narrowest, widest = (pick(fits, key=lambda fit: fit.sigmas[0]) for pick in (min, max))
     if sigma(narrowest) == sigma(widest):
-        return f"{words}, {bandwidth(widest)}"
-    upto = bandwidth(widest).removeprefix("σ = ")
+        return f"{words}, {of_bandwidth(widest)}"
+    upto = of_bandwidth(widest).removeprefix("σ = ")
     return f"{words}, σ from {sigma(narrowest)} to {upto}"
 
 
@@ -171,18 +171,19 @@ def _grouped(fits: Sequence[Fit]) -> bool:
 def _names_give_sigma(fits: Sequence[Fit]) -> bool:
     """Not if all share it, nor if a long list of groups has one each."""
     long_list = len({fit.sample.group for fit in fits}) == len(fits) > _SHORT_LIST
-    return len({bandwidth(fit) for fit in fits if fit.is_fitted}) > 1 and not long_list
+    return len({of_bandwidth(fit) for fit in fits if fit.is_fitted}) > 1 and not long_list
 
 
 def _names(fits: Sequence[Fit], across_panels: bool) -> list[str]:
     if across_panels:
         rules = {fit: f"σ by {fit.method}" for fit in fits if fit.method != "fixed"}
         return [
-            rules[fit] if fit in rules and not fit.is_adaptive else bandwidth(fit) for fit in fits
+            rules[fit] if fit in rules and not fit.is_adaptive else of_bandwidth(fit)
+            for fit in fits
         ]
     groups, sigmas = _grouped(fits), _names_give_sigma(fits)
     parts = [
-        [fit.sample.group if groups else "", bandwidth(fit) if sigmas and fit.is_fitted else ""]
+        [fit.sample.group if groups else "", of_bandwidth(fit) if sigmas and fit.is_fitted else ""]
         for fit in fits
     ]
     return [": ".join(filter(None, pair)) for pair in parts]

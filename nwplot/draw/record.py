@@ -65,10 +65,10 @@ def note(ax: Axes, name: str, artist: Artist, series: Callable[[], Series]) -> N
 
 def note_heights(ax: Axes, name: str, artist: Artist, x: Floats, heights: Floats) -> None:
     """A layer read on the vertical axis."""
-    note(ax, name, artist, lambda: within(heights, ax.get_ylim(), x))
+    note(ax, name, artist, lambda: as_shown(heights, ax.get_ylim(), x))
 
 
-def within(values: Floats, window: tuple[float, float], x: Floats | None = None) -> Series:
+def as_shown(values: Floats, window: tuple[float, float], x: Floats | None = None) -> Series:
     """Values as far as an axis or colour bar shows them."""
     low, high = sorted(window)
     return Series(np.clip(values, low, high), float(high - low), x)

@@ -14,7 +14,7 @@ from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
-from nwplot.draw.options import Look
+from nwplot.draw.figure_options import Look
 from nwplot.errors import OptionError
 
 INK = "#1f2328"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nwplot.arrays import Floats, Indices, Mask
-from nwplot.draw.options import limits_on
+from nwplot.draw.figure_options import limits_on
 from nwplot.draw.page.ticks import Ruler
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
@@ -74,25 +74,25 @@ def extent(values: Floats) -> Window:
     return Window(float(values.min()), float(values.max()))
 
 
-class Column(NamedTuple):
+class Values(NamedTuple):
     values: Floats
     counts: Floats | None = None
 
 
-def t_columns(samples: Sequence[Sample], x: Window | None) -> list[Column]:
+def t_columns(samples: Sequence[Sample], x: Window | None) -> list[Values]:
     """Each sample's t, within the window `x` if any lie there."""
-    whole = [Column(sample.t, sample.counts) for sample in samples]
+    whole = [Values(sample.t, sample.counts) for sample in samples]
     if x is None:
         return whole
     rows = [x.holds(sample.x[:, 0]) for sample in samples]
     return [
-        Column(t[inside], None if counts is None else counts[inside])
+        Values(t[inside], None if counts is None else counts[inside])
         for (t, counts), inside in zip(whole, rows, strict=True)
         if inside.any()
     ] or whole
 
 
-def middle(columns: Sequence[Column], share: float = _CORE) -> Window:
+def middle(columns: Sequence[Values], share: float = _CORE) -> Window:
     """What holds every column but for a `share` at each of its ends."""
     return hull(
         _inner(column, max(share, 0.2 if len(column.values) in range(5, 11) else 0))
@@ -100,7 +100,7 @@ def middle(columns: Sequence[Column], share: float = _CORE) -> Window:
     )
 
 
-def _inner(column: Column, share: float) -> Window:
+def _inner(column: Values, share: float) -> Window:
     values, counts = column
     if counts is not None:
         return Window(
@@ -109,7 +109,7 @@ def _inner(column: Column, share: float) -> Window:
     return _without_ends(values, max(math.ceil(share * len(values)) - 1, 0))
 
 
-def extents_within(columns: Sequence[Column], window: Window) -> list[Window]:
+def extents_within(columns: Sequence[Values], window: Window) -> list[Window]:
     found = []
     for values, _ in columns:
         inside = values[window.holds(values)]
@@ -117,7 +117,7 @@ def extents_within(columns: Sequence[Column], window: Window) -> list[Window]:
     return found
 
 
-def fenced(columns: Sequence[Column], core: Window) -> tuple[Window, str]:
+def fenced(columns: Sequence[Values], core: Window) -> tuple[Window, str]:
     """The extent of the values near their `core`, and what is left out: "strays" or a "tail"."""
     whole = hull(extent(column.values) for column in columns)
     fence = core.padded(_FENCE * core.span)
@@ -135,7 +135,7 @@ def fenced(columns: Sequence[Column], core: Window) -> tuple[Window, str]:
     return Window(*cut.tolist()), "tail"
 
 
-def _counted(column: Column, chosen: Mask) -> tuple[float, float]:
+def _counted(column: Values, chosen: Mask) -> tuple[float, float]:
     if column.counts is None:
         return int(np.count_nonzero(chosen)), len(chosen)
     return column.counts[chosen].sum(), column.counts.sum()
@@ -172,27 +172,27 @@ def predictor_window(
     """The user's `limits`, or else the bulk of the data with a `margin`."""
     scale = fits[0].sample.x_scales[predictor]
     if limits:
-        return given(limits_on(scale, "xlim", limits))
+        return drawable(limits_on(scale, "xlim", limits))
     if scale.cycle:
         return Window(*scale.cycle)
     samples = {fit.sample for fit in fits}
     if fits[0].sample.predictors == 1:
         content = bulk([sample.x[:, predictor] for sample in samples])
     else:  # two long tails would leave the data a mere corner of the ground
-        columns = [Column(sample.x[:, predictor], sample.counts) for sample in samples]
+        columns = [Values(sample.x[:, predictor], sample.counts) for sample in samples]
         content = fenced(columns, middle(columns, _CORE / 2))[0]
     widths = (fit.sigmas[predictor] for fit in fits if fit.is_fitted and not content.span)
     window = framed(content, margin, 2.5 * max(widths, default=0))
-    return given(np.clip(window, *scale.reach).tolist())
+    return drawable(np.clip(window, *scale.reach).tolist())
 
 
 def framed(content: Window, margin: float, fallback: float = 0) -> Window:
     """`content` with a share of itself on each side, or `fallback` there if it is a point."""
     fallback = fallback or 0.05 * abs(content.low) or 1.0
-    return given(content.padded(margin * content.span if content.span else fallback))
+    return drawable(content.padded(margin * content.span if content.span else fallback))
 
 
-def given(limits: Sequence[float]) -> Window:
+def drawable(limits: Sequence[float]) -> Window:
     """A window with these ends, widened if float64 has too few numbers in it to draw with."""
     window = Window(*limits)
     least = max(2e-13 * max(map(abs, window)), 1e-280)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nwplot.arrays import Floats, Mask
 from nwplot.errors import spelled
-from nwplot.io.columns import Numbers
+from nwplot.io.column_readers import Numbers
 from nwplot.io.dialect import Dialect
 from nwplot.io.table import Table
 from nwplot.parse.cells import CellError

@@ -18,7 +18,7 @@ def find_column(table: Table, wanted: str) -> int:
         return index
     if re.fullmatch(r"\s*[0-9]{1,9}\s*", wanted) and 1 <= int(wanted) <= table.width:
         return int(wanted) - 1
-    raise NwplotError(f"{table.name} has no column {quoted(wanted)}; {listing(table)}")
+    raise NwplotError(f"{table.name} has no column {quoted(wanted)}; {its_columns(table)}")
 
 
 def named(table: Table, name: str) -> int | None:
@@ -60,7 +60,9 @@ def choose_columns(
     free = usable(table, taken, needed)
     if len(free) != needed:
         options = " and ".join(spelled(name) for name, given in (("x", x), ("t", t)) if not given)
-        raise NwplotError(f"choose the columns of {table.name} with {options}; {listing(table)}")
+        raise NwplotError(
+            f"choose the columns of {table.name} with {options}; {its_columns(table)}"
+        )
     if target is None:
         # Dates can only be predictors, wherever they stand.
         target = next((i for i in reversed(free) if table.kinds.get(i) != "date"), free[-1])
@@ -86,7 +88,7 @@ def usable(table: Table, taken: Collection[int], needed: int) -> list[int]:
     return [index for index in free if table.names(index)]
 
 
-def listing(table: Table) -> str:
+def its_columns(table: Table) -> str:
     if not table.headers:
         return f"it has no header, and its columns are numbered 1 to {table.width}"
     names = table.headers[0]

@@ -10,10 +10,10 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.columns import Column, Observations
 from nwplot.errors import NwplotError, no_effect, spelled
-from nwplot.io.columns import ColumnReader, Numbers, Role, why_not_numbers
+from nwplot.io.column_readers import ColumnReader, Numbers, Role, why_not_numbers
 from nwplot.io.dialect import Dialect
 from nwplot.io.doubts import is_sum_of_others, settle_marks, without_codes
-from nwplot.io.pick import choose_columns, find_column, listing, named, usable
+from nwplot.io.pick import choose_columns, find_column, its_columns, named, usable
 from nwplot.io.rows import TextTable
 from nwplot.io.source import open_source
 from nwplot.io.survey import LIKELY_TOTAL, Survey, is_summary
@@ -86,7 +86,9 @@ def read_points(
         indices = found or usable(table, (), len(names))
         if len(indices) != len(names):
             listed = ", ".join(map(quoted, names))
-            raise NwplotError(f"{table.name} needs a column for each of {listed}; {listing(table)}")
+            raise NwplotError(
+                f"{table.name} needs a column for each of {listed}; {its_columns(table)}"
+            )
         roles: list[Role] = ["time" if s.is_calendar else "number" for s in scales]
         reading = _Reading(table, list(zip(indices, roles, strict=True)), dialect, names)
         columns = reading.columns(POINTS)

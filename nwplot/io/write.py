@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from nwplot.io.arrow import Array, bytes_of, from_numpy, from_texts, text_scalar
 
 # Floats, texts, or one array of floats for each row.
-Column = NDArray[Any] | Sequence[Any]
-Chunk = Sequence[tuple[str, Column]]
+OutputColumn = NDArray[Any] | Sequence[Any]
+Chunk = Sequence[tuple[str, OutputColumn]]
 
 _BATCH_ROWS = 50_000
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -66,7 +66,7 @@ def _rows(
         yield from pool.map(batch, range(0, len(chunk[0][1]), _BATCH_ROWS))
 
 
-def _cells(column: Column, spell: Callable[[Any], str], missing: str) -> Array:
+def _cells(column: OutputColumn, spell: Callable[[Any], str], missing: str) -> Array:
     if isinstance(column[0], str):
         texts = from_texts(column.tolist() if isinstance(column, np.ndarray) else column)
         if pc.all(

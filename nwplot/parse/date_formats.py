@@ -76,10 +76,12 @@ def format_of(cell: str, order: str) -> str | None:
 
 def is_date(cell: str, date_format: str | None = None) -> bool:
     """Whether `cell` is spelled like a date or time. Eight bare digits count as a number."""
-    return (not cell.isdigit() and format_of(cell, "dmy") is not None) or fits(cell, date_format)
+    return (not cell.isdigit() and format_of(cell, "dmy") is not None) or matches_format(
+        cell, date_format
+    )
 
 
-def fits(cell: str, date_format: str | None) -> bool:
+def matches_format(cell: str, date_format: str | None) -> bool:
     return date_format is not None and pattern_of(date_format).fullmatch(_shape(cell)) is not None
 
 

@@ -18,8 +18,8 @@ from nwplot.parse.date_formats import (
     MONTHS,
     ORDERS,
     ZONES,
-    fits,
     format_of,
+    matches_format,
     pattern_of,
     shape_of,
 )
@@ -58,7 +58,7 @@ def parse_dates(texts: Sequence[str], date_format: str | None = None) -> Dates:
 def parse_date(text: str, date_format: str | None = None, zone: tzinfo | None = None) -> float:
     """A typed date, in `date_format` or a usual spelling. Without an offset it is in `zone`."""
     text = text.strip()
-    if not fits(text, date_format):
+    if not matches_format(text, date_format):
         date_format = "%Y" if re.fullmatch("[12][0-9]{3}", text) else format_of(text, "dmy")
         if date_format is None:
             raise NwplotError(

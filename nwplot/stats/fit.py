@@ -20,7 +20,7 @@ from nwplot.stats.bands.kinds import band_named
 from nwplot.stats.bandwidth import Bandwidth
 from nwplot.stats.bounds import whole_limits
 from nwplot.stats.leave_one_out import Diagnostics
-from nwplot.stats.options import ADAPTIVE, ModelOptions, SigmaLike
+from nwplot.stats.model_options import ADAPTIVE, ModelOptions, SigmaLike
 from nwplot.stats.pool import Pool
 from nwplot.stats.select.rules import Criterion
 from nwplot.stats.sums.cloud import Columns

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from nwplot.categories import find_label
 from nwplot.errors import NwplotError, OptionError
 from nwplot.stats.fit import Fit
-from nwplot.stats.options import SigmaLike
+from nwplot.stats.model_options import SigmaLike
 
 
 class Groups(Mapping[Hashable, Fit]):

@@ -9,9 +9,9 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.local import Smoother
-from nwplot.stats.sums.cells import Axis, locate
 from nwplot.stats.sums.cloud import Cloud, blocks, differ
 from nwplot.stats.sums.moments import EXACT
+from nwplot.stats.sums.placement import Axis, locate
 from nwplot.stats.sums.region import Omission
 from nwplot.stats.thinning import chosen_rows, single_rows
 

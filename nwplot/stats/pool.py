@@ -14,7 +14,7 @@ from nwplot.stats.adaptive_model import Adaptive
 from nwplot.stats.bandwidth import LARGEST_RATIO
 from nwplot.stats.bounds import Bounds, find_bounds, is_whole
 from nwplot.stats.model import Model
-from nwplot.stats.options import ADAPTIVE, ModelOptions, read_bounds, read_breaks
+from nwplot.stats.model_options import ADAPTIVE, ModelOptions, read_bounds, read_breaks
 from nwplot.stats.select.rules import RULES, obstacle_to
 from nwplot.stats.sums.cloud import Cloud
 from nwplot.stats.sums.domain import Domain

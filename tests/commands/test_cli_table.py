@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from nwplot.cli.reports import table
+from nwplot.cli.reports import fit_table
 
 STANDARD = ["sigma", "sigma_t", "mean", "sd", "lower", "upper", "support"]
 EVERYTHING = "--band ci prediction --quantiles 0.05 --density 0 1 --slope --hdr 0.9 --modes"
@@ -92,7 +92,7 @@ def test_users_columns_give_way_to_ours(cli, folder):
 )
 def test_chunks_change_nothing(line, cli, monkeypatch):
     whole = cli(line)
-    monkeypatch.setattr(table, "_CELLS_A_CHUNK", 35)
+    monkeypatch.setattr(fit_table, "_CELLS_A_CHUNK", 35)
     chunked = cli(line)
     assert chunked.texts(whole.header[0]) == whole.texts(whole.header[0])
     for name in whole.header[1:]:

@@ -19,7 +19,7 @@ from matplotlib.text import Text
 
 import nwplot
 from nwplot import Fit
-from nwplot.draw.options import Look
+from nwplot.draw.figure_options import Look
 from nwplot.draw.page import lettering
 from nwplot.draw.style import style_of
 from nwplot.scales import TimeScale

@@ -6,7 +6,7 @@ from drawing_support import kernel, layers, layout_faults, legend_labels, panels
 
 import nwplot
 from nwplot import Fit, NwplotError, datasets
-from nwplot.draw.grids import Grid, estimate
+from nwplot.draw.grids import Grid, estimate_grid
 from nwplot.draw.record import drawn
 from nwplot.draw.windows import Window
 from nwplot.scales import Scale, TimeScale
@@ -126,7 +126,7 @@ def test_an_adaptive_surface_is_blank_far_from_the_rows():
     x = random.random((1500, 2))
     x = x[(x < 0.4).any(axis=1)]  # an L, which leaves one corner empty
     fit = nwplot.fit(x, x.sum(axis=1) + random.normal(0, 0.1, len(x)))
-    grid = estimate(fit, Window(0, 1), Window(0, 1), {}, 21)
+    grid = estimate_grid(fit, Window(0, 1), Window(0, 1), {}, 21)
     assert np.isnan(grid.shown[12:, 12:]).all()
     assert np.isfinite(grid.shown[:9]).all()
     assert np.isfinite(grid.shown[:, :9]).all()
@@ -139,7 +139,7 @@ def test_even_scatter_and_few_levels_leave_an_adaptive_surface_whole(levels):
     if levels:
         x[:, 1] = random.integers(levels, size=400) / (levels - 1)
     fit = nwplot.fit(x, x.sum(axis=1) + random.normal(0, 0.1, 400))
-    assert np.isfinite(estimate(fit, Window(0, 1), Window(0, 1), {}, 21).shown).all()
+    assert np.isfinite(estimate_grid(fit, Window(0, 1), Window(0, 1), {}, 21).shown).all()
 
 
 def test_the_mesh_ends_on_the_edge_of_the_blank_part():

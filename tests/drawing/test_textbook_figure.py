@@ -17,7 +17,7 @@ from drawing_support import (
 
 import nwplot
 from nwplot import Fit, NwplotError
-from nwplot.draw.figures.fig import chosen_rows, frames
+from nwplot.draw.figures.fig import frames, kernel_rows
 
 SIGMAS = (0.02, 0.06, 0.1)
 
@@ -109,7 +109,7 @@ def test_many_observations_show_thirty_kernels_and_say_so():
 def test_kernels_are_spread_by_rank_whatever_the_ties_and_row_order(seed):
     rng = np.random.default_rng(seed)
     x, weights = rng.integers(0, 12, 88), rng.uniform(1, 2, 88)
-    rows = chosen_rows(sample_of(x, x, weights=weights))
+    rows = kernel_rows(sample_of(x, x, weights=weights))
     assert rows.tolist() == np.lexsort((weights, x))[::3].tolist()
 
 

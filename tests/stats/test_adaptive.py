@@ -12,7 +12,7 @@ from support import SAMPLE_DATA
 from troubles import TROUBLES
 
 import nwplot
-from nwplot.stats.noise.model import CELLS, Noise
+from nwplot.stats.noise.cell_noise import CELLS, Noise
 from nwplot.stats.pooling import cell_of, pooled
 from nwplot.stats.sums.cloud import Cloud
 from nwplot.stats.walk import walk

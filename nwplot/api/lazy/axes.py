@@ -13,36 +13,38 @@ from nwplot.scales import CalendarCycle, DurationScale, LogScale, Scale, TimeSca
 from nwplot.scales.cyclic import A_MONDAY, YEAR, cyclic_scale
 
 
-class Axis(NamedTuple):
+class LazyAxis(NamedTuple):
     coordinate: nw.Expr
     scale: Scale  # of the column as it is stored
     forward: Callable[[Floats], Floats] = Scale().forward  # from its values to coordinates
     inverse: Callable[[Floats], Floats] = Scale().inverse
 
 
-def axis_of(name: str, dtype: Any) -> Axis:
+def axis_of(name: str, dtype: Any) -> LazyAxis:
     column = nw.col(name)
     if dtype in (nw.Date, nw.Datetime):
         zone = getattr(dtype, "time_zone", None)
         scale = TimeScale(zone_named(zone) if zone else None)
-        return Axis(_local_days(column, dtype), scale, scale.to_local, scale.from_local)
+        return LazyAxis(_local_days(column, dtype), scale, scale.to_local, scale.from_local)
     if dtype == nw.Duration:
-        return Axis(column.dt.total_microseconds().cast(nw.Float64) / 864e8, DurationScale())
+        return LazyAxis(column.dt.total_microseconds().cast(nw.Float64) / 864e8, DurationScale())
     if not (dtype.is_numeric() or dtype == nw.Boolean):
         raise NwplotError(f"{name} must hold numbers or dates, but is of type {dtype}; cast it")
-    return Axis(column.cast(nw.Float64), Scale())
+    return LazyAxis(column.cast(nw.Float64), Scale())
 
 
-def logarithmic(axis: Axis, ends: Floats) -> Axis:
+def logarithmic(axis: LazyAxis, ends: Floats) -> LazyAxis:
     scale = LogScale()
 
     def inverse(coordinates: Floats) -> Floats:
         return np.clip(scale.inverse(coordinates), *ends)  # which rounding could pass
 
-    return Axis(axis.coordinate.log(10), axis.scale, scale.forward, inverse)
+    return LazyAxis(axis.coordinate.log(10), axis.scale, scale.forward, inverse)
 
 
-def folded(axis: Axis, name: str, dtype: Any, period: Any, ends: Floats) -> tuple[Axis, Floats]:
+def cyclic(
+    axis: LazyAxis, name: str, dtype: Any, period: Any, ends: Floats
+) -> tuple[LazyAxis, Floats]:
     """The axis, and the ends of its cycle."""
     scale = cyclic_scale(period, axis.scale, name, axis.inverse(ends))
     assert scale.cycle is not None
@@ -55,7 +57,7 @@ def folded(axis: Axis, name: str, dtype: Any, period: Any, ends: Floats) -> tupl
     else:
         turns = (axis.coordinate - (A_MONDAY if is_calendar else start)) / length
         phase = (turns - turns.floor()) * length + start
-    return Axis(phase, axis.scale, scale.forward, scale.inverse), np.array(scale.cycle)
+    return LazyAxis(phase, axis.scale, scale.forward, scale.inverse), np.array(scale.cycle)
 
 
 def _local_days(column: nw.Expr, dtype: Any) -> nw.Expr:

@@ -8,9 +8,9 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from nwplot import limits
-from nwplot.api.lazy.axes import Axis, axis_of, folded, logarithmic
-from nwplot.api.lazy.cells import Frame, Table, cut_at, reduced
-from nwplot.api.lazy.ruler import fetch, ruler_for
+from nwplot.api.lazy.axes import LazyAxis, axis_of, cyclic, logarithmic
+from nwplot.api.lazy.grading import fetch, grading_for
+from nwplot.api.lazy.tally import Fetched, Lazy, cut_at, reduced
 from nwplot.api.memory import find_name, gather
 from nwplot.api.prepare import Preparation, wanted_labels
 from nwplot.arrays import Floats
@@ -18,14 +18,14 @@ from nwplot.columns import Column, Observations
 from nwplot.convert import as_labels
 from nwplot.errors import NwplotError, OptionError
 from nwplot.progress import log
-from nwplot.stats.options import read_breaks
+from nwplot.stats.model_options import read_breaks
 
 FEW_ROWS = 100_000  # no table of cells would be smaller
 _X_CELLS = {1: 32_768, 2: 200, 3: 32}  # along each of that many predictors
 _MOST_SHARING = 8  # groups share those cells, up to a point
 
 
-def _widest_cell(sigma: Any, axis: Axis) -> float:
+def _widest_cell(sigma: Any, axis: LazyAxis) -> float:
     """A kernel of known width needs narrow cells even where the rows are sparse."""
     try:
         return axis.scale.parse_width(np.ravel(np.array(sigma, object))[0]) / 32
@@ -37,7 +37,7 @@ class Reduction:
     """Columns go by their roles: x0, x1, …, t, weights, counts and group."""
 
     def __init__(self, data: Any, x: Any, roles: dict[str, Any], options: Preparation) -> None:
-        frame: Frame = nw.from_native(data)
+        frame: Lazy = nw.from_native(data)
         predictors = list(x) if isinstance(x, list | tuple) else [x]
         self._x = [f"x{axis}" for axis in range(len(predictors))]
         wanted = dict(zip(self._x, predictors, strict=True)) | roles
@@ -83,17 +83,17 @@ class Reduction:
             raise NwplotError(f"{name} must hold numbers or two labels, but is of type {dtype}")
         return self._reduced(frame, groups, breaks, sigma)
 
-    def _as_they_are(self, frame: Frame) -> Observations:
+    def _as_they_are(self, frame: Lazy) -> Observations:
         names = self._names
         roles = {role: name for role, name in names.items() if role not in self._x}
         found = gather([names[role] for role in self._x], roles, frame.collect().to_native())
         return replace(found, place=lambda _row: "a row of the data")
 
-    def _labels(self, frame: Frame, role: str) -> list[Any]:
+    def _labels(self, frame: Lazy, role: str) -> list[Any]:
         column = frame.select(self._names[role]).drop_nulls().unique()
         return list(column.head(limits.LAZY_LABELS.most + 1).collect()[self._names[role]])
 
-    def _wanted_groups(self) -> tuple[Frame, int]:
+    def _wanted_groups(self) -> tuple[Lazy, int]:
         if "group" not in self._names:
             return self._frame, 1
         name, labels = self._names["group"], self._labels(self._frame, "group")
@@ -123,7 +123,7 @@ class Reduction:
             nw.any_horizontal(*faulty, ignore_nulls=True),
         )
 
-    def _reduced(self, frame: Frame, groups: int, breaks: Any, sigma: Any) -> Observations:
+    def _reduced(self, frame: Lazy, groups: int, breaks: Any, sigma: Any) -> Observations:
         axes, ends = self._on_scales(frame)
         labelled = {role: nw.col(name) for role, name in self._names.items() if role not in axes}
         frame = frame.select(**{role: axis.coordinate for role, axis in axes.items()}, **labelled)
@@ -132,14 +132,14 @@ class Reduction:
         for role in self._x:
             axis, values = axes[role], nw.col(role)
             widest = _widest_cell(sigma, axis) if p == 1 else math.inf
-            ruler = ruler_for(frame, role, ends[role], count, widest)
-            if ruler.widest > 16 * widest:
+            grading = grading_for(frame, role, ends[role], count, widest)
+            if grading.widest > 16 * widest:
                 log.warning("sigma is too small for the table to which a lazy frame is reduced")
             places = axis.forward(read_breaks(breaks if role == "x0" else (), axis.scale))
-            cells[role] = cut_at(ruler.cell(values), values, ends[role], places.tolist())
+            cells[role] = cut_at(grading.cell(values), values, ends[role], places.tolist())
         return self._observations(reduced(frame, cells, ends.get("t")), axes)
 
-    def _on_scales(self, frame: Frame) -> tuple[dict[str, Axis], dict[str, Floats]]:
+    def _on_scales(self, frame: Lazy) -> tuple[dict[str, LazyAxis], dict[str, Floats]]:
         """The axes after logarithms and folding, and the range of each."""
         axes = dict(self._axes)
         found = fetch(
@@ -153,10 +153,10 @@ class Reduction:
             axes[role], ends[role] = logarithmic(axes[role], ends[role]), np.log10(ends[role])
         if (period := self._options.period) is not None:
             name, dtype = self._names["x0"], self._dtypes["x0"]
-            axes["x0"], ends["x0"] = folded(axes["x0"], name, dtype, period, ends["x0"])
+            axes["x0"], ends["x0"] = cyclic(axes["x0"], name, dtype, period, ends["x0"])
         return axes, ends
 
-    def _observations(self, rows: Table, axes: dict[str, Axis]) -> Observations:
+    def _observations(self, rows: Fetched, axes: dict[str, LazyAxis]) -> Observations:
         columns = {"counts": Column("counts", rows["counts"])}
         for role, name in self._names.items():
             if role in axes:

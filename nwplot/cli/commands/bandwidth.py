@@ -12,7 +12,7 @@ _EXAMPLES = """
 
 @command(
     _EXAMPLES,
-    source=(*options.COLUMNS, *options.GROUPS, *options.DIALECT),
+    source=(*options.ROLES, *options.GROUPING, *options.DIALECT),
     model=(*options.model("auto"), options.SMOOTH, options.SIGMA_T),
     report=[options.choice("--format", "text|json", "Default: json for a .json file, else text.")],
     look=options.LOOK,

@@ -15,7 +15,7 @@ _TIMES_AUTO = (1 / 3, 1, 3)
 
 @command(
     _EXAMPLES,
-    source=(*options.COLUMNS, *options.DIALECT),
+    source=(*options.ROLES, *options.DIALECT),
     model=(
         *options.model("1/3, 1 and 3 times auto; for the built-in data 0.02 0.06 0.1"),
         options.SIGMA_T,
@@ -40,7 +40,7 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
     from nwplot.cli import load
     from nwplot.cli.delivery import Delivery, while_matplotlib_loads
     from nwplot.cli.reports.integrals import Integrals
-    from nwplot.draw.options import curve_fits
+    from nwplot.draw.figure_options import curve_fits
 
     if "sweep" in to:
         _sweep(source, model, look, to)
@@ -65,7 +65,7 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
 def _sweep(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None:
     from nwplot.cli import load, output
     from nwplot.cli.process import unwinding_on_stop
-    from nwplot.draw.options import Look
+    from nwplot.draw.figure_options import Look
     from nwplot.draw.page.player import player_suffix
 
     refuse("sigma", "sigma_matrix", "check", "update", because="beside --sweep")

@@ -45,7 +45,7 @@ _COLUMNS = (
 
 @command(
     _EXAMPLES,
-    source=(*options.COLUMNS, *options.GROUPS, *options.DIALECT),
+    source=(*options.ROLES, *options.GROUPING, *options.DIALECT),
     model=(*options.model("adaptive"), options.SMOOTH, options.SIGMA_T, options.BOUNDS),
     where=_WHERE,
     columns=_COLUMNS,
@@ -64,13 +64,13 @@ def fit(
     built-in points.
     """
     from nwplot.cli import load, output
-    from nwplot.cli.reports import places, table
+    from nwplot.cli.reports import fit_table, places
     from nwplot.io.write import write_table
 
     if where.get("at_file") != "-":
         source = stdin.or_waiting_data(source)
     _check_places(source, where)
-    extras = table.Extras(**columns)
+    extras = fit_table.Extras(**columns)
     path = to.get("output", "-")
     suffix = Path(path).suffix.lower()
     if suffix in _MISLEADING:
@@ -80,7 +80,7 @@ def fit(
     if "data" not in source and "at_file" in where:  # then they are about the points alone
         source = {name: value for name, value in source.items() if name not in dialect}
     results = load.per_sigma(source, model, ["adaptive"])
-    with closing(table.chunks(results, places.Places(dialect, **where), extras)) as chunks:
+    with closing(fit_table.chunks(results, places.Places(dialect, **where), extras)) as chunks:
         first = next(chunks)  # most failures come here, before anything is written
         with output.opened(path) as stream:
             format = to.get("format", "json" if suffix == ".json" else "csv")

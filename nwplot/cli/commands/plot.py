@@ -30,7 +30,7 @@ _LAYERS = (
 
 @command(
     _EXAMPLES,
-    source=(*options.COLUMNS, *options.GROUPS, *options.DIALECT),
+    source=(*options.ROLES, *options.GROUPING, *options.DIALECT),
     model=(*options.model("adaptive"), options.SMOOTH, options.SIGMA_T, options.BOUNDS),
     layers=_LAYERS,
     look=(*options.LOOK, options.COLORS),
@@ -43,7 +43,7 @@ def plot(source: Keywords, model: Keywords, layers: Keywords, look: Keywords, to
     """
     from nwplot.cli import load
     from nwplot.cli.delivery import Delivery, while_matplotlib_loads
-    from nwplot.draw.options import shows_sigma_t
+    from nwplot.draw.figure_options import shows_sigma_t
 
     source = stdin.or_waiting_data(source)
     delivery = Delivery("plot.png", source, look, to)

@@ -28,7 +28,7 @@ def _as_mapping(_ctx: object, _option: object, pairs: tuple[str, ...]) -> dict[s
 
 @command(
     _EXAMPLES,
-    source=(*options.COLUMNS, *options.DIALECT),
+    source=(*options.ROLES, *options.DIALECT),
     model=(*options.model("adaptive; for the built-in data 0.1"), options.SMOOTH, options.BOUNDS),
     view=(
         choice("--view", "3d|contour", "In perspective (default) or from above."),

@@ -15,7 +15,7 @@ from nwplot.sample import Sample
 _DEFAULT_STEPS = 200
 
 
-class Domain(NamedTuple):
+class Ground(NamedTuple):
     """Where one curve has data."""
 
     rows: Callable[[], Floats]  # the observations' predictors
@@ -29,24 +29,24 @@ class Places:
     at_file: str | None = None
     grid: int | None = None
 
-    def points(self, domains: Sequence[Domain], like: Sample) -> list[Floats]:
-        """Each domain's points, as (M, p) in the data's own units."""
+    def points(self, grounds: Sequence[Ground], like: Sample) -> list[Floats]:
+        """Each ground's points, as (M, p) in the data's own units."""
         if "data" in self.at:
             if len(self.at) > 1:
                 raise NwplotError("--at takes either `data` or values, not both")
-            found = [domain.rows().reshape(-1, like.predictors) for domain in domains]
+            found = [ground.rows().reshape(-1, like.predictors) for ground in grounds]
             limits.POINTS.check(sum(map(len, found)), "--at data")
             return found
         if self.at:
-            return [np.array([_point(text, like) for text in self.at])] * len(domains)
+            return [np.array([_point(text, like) for text in self.at])] * len(grounds)
         if self.at_file is not None:
             from nwplot.io.dialect import Dialect
             from nwplot.io.read import read_points
 
             dialect = Dialect(**self.dialect)
-            return [read_points(self.at_file, dialect, like.x_names, like.x_scales)] * len(domains)
-        steps = self._steps(like.predictors, len(domains))
-        return [_crossed(domain.grid(steps)) for domain in domains]
+            return [read_points(self.at_file, dialect, like.x_names, like.x_scales)] * len(grounds)
+        steps = self._steps(like.predictors, len(grounds))
+        return [_crossed(ground.grid(steps)) for ground in grounds]
 
     def _steps(self, predictors: int, groups: int) -> int:
         if self.grid is None and predictors > 2:

@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 
 from nwplot.arrays import Floats
 from nwplot.draw import labels, record, windows
+from nwplot.draw.figure_options import Look, fit_list, limits_on
 from nwplot.draw.marks.points import marker_look
-from nwplot.draw.options import Look, fit_list, limits_on
 from nwplot.draw.page.figure import add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
@@ -48,7 +48,7 @@ class Decades(Scale):
             values = np.append(np.divide(_ROUND_SECONDS, 86_400), values[values >= 1])
         places = within(np.log10(values), low, high) or [(low + high) / 2]
         places = places[:: math.ceil(len(places) / (most + 1))]
-        return Ticks(places, [labels.width(10**place, self.of).split()[0] for place in places])
+        return Ticks(places, [labels.of_width(10**place, self.of).split()[0] for place in places])
 
 
 def criterion_figure(fits: Sequence[Fit], **look: Any) -> Figure:
@@ -104,7 +104,7 @@ def _set_frame(
     chosen = np.array([fit.sigmas[predictor] for fit in curves])
     searched = windows.extent(np.concatenate([chosen, *(sigmas for sigmas, _ in curves.values())]))
     x = (
-        windows.given(limits_on(Scale(), "xlim", look.xlim))
+        windows.drawable(limits_on(Scale(), "xlim", look.xlim))
         if look.xlim
         else Window(searched.low / 1.15, searched.high * 1.15)
     )
@@ -112,7 +112,7 @@ def _set_frame(
     if is_error and not look.tlim and 0 < 5 * valley.low < valley.high:
         y, ruler = windows.framed(Window(*np.log10(valley)), 0.06), Ruler(Decades(Scale()), True)
     else:
-        y = windows.given(look.tlim) if look.tlim else windows.framed(valley, 0.06)
+        y = windows.drawable(look.tlim) if look.tlim else windows.framed(valley, 0.06)
         ruler = Ruler(Scale())
     sigmas = Ruler(Decades(next(iter(curves)).sample.x_scales[predictor]), True)
     set_axes(ax, (Window(*np.log10(x)), y), (sigmas, ruler))
@@ -153,7 +153,7 @@ def _height(curve: Curve, sigma: float) -> float:
 
 
 def _draw_curve(ax: Axes, fit: Fit, curve: Curve, pen: Pen, sigma: float, window: Window) -> Key:
-    name = ", ".join(filter(None, [labels.group_title(fit.sample), labels.bandwidth(fit)]))
+    name = ", ".join(filter(None, [labels.group_title(fit.sample), labels.of_bandwidth(fit)]))
     sigmas, values = curve[0], np.where(np.isfinite(curve[1]), curve[1], np.nan)
     line = line_look(pen.mean, 1.6, linestyle=pen.dash)
     dot = marker_look(pen, 1)
@@ -163,7 +163,7 @@ def _draw_curve(ax: Axes, fit: Fit, curve: Curve, pen: Pen, sigma: float, window
     record.note_heights(ax, f"criterion of {name}", artist, sigmas[shown], values[shown])
     marker = ax.add_line(Line2D([sigma], [_height(curve, sigma)], **dot))
     logs = np.log([sigma, *window])
-    record.note(ax, f"log σ of {name}", marker, lambda: record.within(logs[:1], tuple(logs[1:])))
+    record.note(ax, f"log σ of {name}", marker, lambda: record.as_shown(logs[:1], tuple(logs[1:])))
     return {name: swatch(dot | line)}
 
 

@@ -13,8 +13,8 @@ from nwplot import limits
 from nwplot.arrays import Indices
 from nwplot.draw import labels, record
 from nwplot.draw.curves import fixed_grid, refine, starting_grid
+from nwplot.draw.figure_options import Fits, Layers, Look, curve_fits
 from nwplot.draw.figures.scene import Scene, compose
-from nwplot.draw.options import Fits, Layers, Look, curve_fits
 from nwplot.draw.page.figure import Panel, Sheet, add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
@@ -69,7 +69,7 @@ def frames(fits: Sequence[Fit], **look: Any) -> Iterator[Figure]:
     options = Look.of(look)
     rows = [fit.transformed for fit in fits]
     scene = _scene(rows, options)
-    shown = chosen_rows(rows[0].sample)
+    shown = kernel_rows(rows[0].sample)
     top = _axis_top(rows[len(rows) // 2], shown, scene.frame.x)
     keys: list[Key] = []
     boxes: list[Any] = []
@@ -101,7 +101,7 @@ def _draw_rows(
     sheet: Sheet, rows: list[Fit], scene: Scene, look: Look, top: float | None = None
 ) -> list[Panel]:
     """`top` is that of the kernels' axis."""
-    shown = {sample: chosen_rows(sample) for sample in {fit.sample for fit in rows}}
+    shown = {sample: kernel_rows(sample) for sample in {fit.sample for fit in rows}}
     panels = []
     for number, fit in enumerate(rows, 1):
         left, right = (add_panel(sheet, f"row {number} {side}", look) for side in ("left", "right"))
@@ -133,11 +133,11 @@ def _label_row(left: Panel, right: Panel, fit: Fit, kernels: int, look: Look) ->
     group = f"{labels.group_title(sample)}: " if sample.group is not None else ""
     which = f"{kernels} of {len(sample):,} kernels" if kernels < len(sample) else "Kernels"
     left.ax.set_title(f"{group}{which}, σ = {labels.sigma(fit)}")
-    right.ax.set_title(f"{labels.DENSITY}, {labels.bandwidth(fit, with_sigma_t=True)}")
+    right.ax.set_title(f"{labels.DENSITY}, {labels.of_bandwidth(fit, with_sigma_t=True)}")
     right.ax.set_ylabel(labels.of_axes(sample, look)[1])
 
 
-def chosen_rows(sample: Sample) -> Indices:
+def kernel_rows(sample: Sample) -> Indices:
     """Every row, or 30 evenly spaced in rank, in the order of x."""
     # Values that differ in their last bits only are tied.
     low, high = sample.x_limits[0]

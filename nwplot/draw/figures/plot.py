@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from nwplot.draw import labels
+from nwplot.draw.figure_options import Fits, Layers, Look, curve_fits, facets_of, settled
 from nwplot.draw.figures.scene import Scene, compose
 from nwplot.draw.marks.contrasts import draw_difference, jump_statements
-from nwplot.draw.options import Fits, Layers, Look, curve_fits, facets_of, settled
 from nwplot.draw.page.figure import Panel, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange, settle_in
 from nwplot.draw.style import SETTINGS_LOCK, SMALL, distinct_pens, small_type

@@ -11,10 +11,10 @@ from matplotlib.patches import Patch
 from nwplot import datasets
 from nwplot.draw import labels, windows
 from nwplot.draw.curves import Curves, fixed_grid, trace
+from nwplot.draw.figure_options import Layers, Look, limits_on
 from nwplot.draw.marks import heatmap, points, regions
 from nwplot.draw.marks.contrasts import draw_breaks
 from nwplot.draw.marks.lines import Strokes, add_curve, caveat
-from nwplot.draw.options import Layers, Look, limits_on
 from nwplot.draw.page.figure import Panel, add_colour_bar, set_axes
 from nwplot.draw.page.legend import Key
 from nwplot.draw.page.ticks import Ruler
@@ -148,7 +148,7 @@ def compose(fits: Sequence[Fit], layers: Layers, look: Look) -> Scene:
     x = windows.predictor_window(fits, 0, look.xlim, margin)
     t = None
     if look.tlim:
-        t = windows.given(limits_on(t_scale, "tlim", look.tlim))
+        t = windows.drawable(limits_on(t_scale, "tlim", look.tlim))
     elif layers.outcomes:
         t = _PROBABILITIES
     elif look.style == "classic" and all(map(is_built_in, samples)):
@@ -168,7 +168,7 @@ def compose(fits: Sequence[Fit], layers: Layers, look: Look) -> Scene:
 
 
 def _t_window(
-    columns: list[windows.Column], core: Window, curves: list[Curves], layers: Layers
+    columns: list[windows.Values], core: Window, curves: list[Curves], layers: Layers
 ) -> Window:
     """The curves and the bulk of the points."""
     means = np.concatenate([[], *(c.mean[c.firm(layers)] for c in curves)])

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from nwplot.draw import labels, record, windows
-from nwplot.draw.grids import Box, Grid, binned, edge_spots, estimate, gridded
+from nwplot.draw.figure_options import Look, held_values, limits_on
+from nwplot.draw.grids import Box, Grid, binned, edge_spots, estimate_grid, gridded
 from nwplot.draw.marks.points import MOST_MARKERS, outlier_key
 from nwplot.draw.marks.surfaces import VIEWS, View
-from nwplot.draw.options import Look, held_values, limits_on
 from nwplot.draw.page.figure import add_colour_bar, add_panel, new_sheet
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
@@ -52,7 +52,7 @@ def surface(
     x_label, t_label = labels.of_axes(sample, options)
     x = windows.predictor_window([fit], 0, options.xlim, kind.margin)
     y = windows.predictor_window([fit], 1, None, kind.margin)
-    grid = estimate(fit, x, y, held, kind.side)
+    grid = estimate_grid(fit, x, y, held, kind.side)
     if np.isnan(grid.shown).all():
         log.warning("the surface is blank, as %s", _why_blank(sample, x, held))
     box = Box(x, y, _t_window(sample, grid, options), (*sample.x_scales[:2], sample.t_scale))
@@ -91,7 +91,7 @@ def _check(fit: Fit, view: str, look: Look) -> None:
 
 def _t_window(sample: Sample, grid: Grid, look: Look) -> Window:
     if look.tlim:
-        return windows.given(limits_on(sample.t_scale, "tlim", look.tlim))
+        return windows.drawable(limits_on(sample.t_scale, "tlim", look.tlim))
     columns = windows.t_columns([sample], None)
     data = windows.fenced(columns, windows.middle(columns, 0.02))[0]
     reach = 0.5 if data == sample.t_limits else 0
@@ -160,6 +160,6 @@ def _estimate_title(fit: Fit, held: dict[int, float]) -> str:
     title = labels.of_mean(sample).capitalize()
     if not fit.is_adaptive:
         title += f" {labels.MEAN}" if title == "Mean" else ""
-        title += f", {labels.bandwidth(fit)}"
+        title += f", {labels.of_bandwidth(fit)}"
     values = [f"{sample.x_names[i]} = {_spelled(sample, i, value)}" for i, value in held.items()]
     return f"{title}\nholding {', '.join(values)}" if values else title

@@ -8,14 +8,14 @@ from matplotlib.lines import Line2D
 
 from nwplot.arrays import Floats
 from nwplot.draw import labels, windows
+from nwplot.draw.figure_options import Look, curve_fits
 from nwplot.draw.figures.criterion import Decades
 from nwplot.draw.figures.fig import frames
 from nwplot.draw.marks.points import marker_look
-from nwplot.draw.options import Look, curve_fits
 from nwplot.draw.page.figure import add_panel, new_sheet, set_axes
 from nwplot.draw.page.layout import arrange
 from nwplot.draw.page.legend import Key
-from nwplot.draw.page.player import Frame, Player, pixels
+from nwplot.draw.page.player import Player, Still, pixels
 from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import distinct_pens, line_look, points, swatch
 from nwplot.draw.windows import Window
@@ -59,7 +59,7 @@ def sweep(fit: Fit, low: Any, high: Any, *, sigma_t: float | str = "page", **loo
     sample, box = fits[0].sample, chart.axes[0].get_position()
     return Player(
         title=options.title or f"{sample.t_name} against {sample.x_names[0]}",
-        frames=list(map(Frame, images, captions, places.tolist())),
+        frames=list(map(Still, images, captions, places.tolist())),
         best=best,
         chart=pixels(chart),
         cursor=(1 - box.y1, 1 - box.y0),

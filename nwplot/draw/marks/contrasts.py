@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from nwplot.arrays import Floats
 from nwplot.draw import labels, windows
 from nwplot.draw.curves import fixed_grid, with_gaps
+from nwplot.draw.figure_options import Layers
 from nwplot.draw.marks.lines import MEAN_WIDTH, add_curve, shade, shade_swatch
-from nwplot.draw.options import Layers
 from nwplot.draw.page.figure import set_axes
 from nwplot.draw.page.legend import Key
 from nwplot.draw.style import INK, MUTED, Pen, line_look, swatch
@@ -60,7 +60,7 @@ def jump_statements(pens: dict[Fit, Pen], level: float) -> Key:
         sample = fit.sample
         for jump in fit.jumps(level) if fit.is_fitted and fit.breaks.size else ():
             sizes = sample.t_scale.inverse(np.array([jump.jump, jump.lower, jump.upper]))
-            size, low, high = labels.estimate(*sizes)
+            size, low, high = labels.with_interval(*sizes)
             sign = "×" if sample.t_scale.logarithmic else "+" if sizes[0] > 0 else ""
             whose = pen.name or sample.group
             words = f"{whose}: jump" if whose else "Jump"

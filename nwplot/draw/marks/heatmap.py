@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from nwplot.arrays import Floats
 from nwplot.draw import record
 from nwplot.draw.curves import LEAST_SUPPORT, Curves
+from nwplot.draw.figure_options import Layers
 from nwplot.draw.marks.lines import FADED, NOTICEABLE
-from nwplot.draw.options import Layers
 from nwplot.draw.style import Style
 from nwplot.draw.windows import Frame, Window
 from nwplot.stats.bounds import is_whole

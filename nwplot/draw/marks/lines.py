@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from nwplot.arrays import Floats, Mask
 from nwplot.draw import labels, record
 from nwplot.draw.curves import Curves
-from nwplot.draw.options import Layers
+from nwplot.draw.figure_options import Layers
 from nwplot.draw.page.figure import Panel
 from nwplot.draw.page.legend import Key
 from nwplot.draw.style import (

@@ -113,7 +113,7 @@ def _draw_bubbles(ax: Axes, name: str, at: tuple[Floats, Floats], areas: Floats,
     # The rim thickens on the smallest, which would otherwise vanish.
     rims = np.maximum(points(0.5), points(1.8) - np.sqrt(areas[order]))
     bubbles.set(sizes=areas[order], linewidth=rims.tolist() or 0)
-    record.note(ax, f"x of {name}", bubbles, lambda: record.within(at[0], ax.get_xlim()))
+    record.note(ax, f"x of {name}", bubbles, lambda: record.as_shown(at[0], ax.get_xlim()))
     record.note_heights(ax, name, bubbles, *at)
 
 
@@ -217,7 +217,7 @@ def _add_markers(
 ) -> None:
     x, t = frame.place(x, t)
     markers = ax.add_line(Line2D(x, t, **look))
-    record.note(ax, f"x of {name}", markers, lambda: record.within(x, ax.get_xlim()))
+    record.note(ax, f"x of {name}", markers, lambda: record.as_shown(x, ax.get_xlim()))
     record.note_heights(ax, name, markers, x, t)
 
 

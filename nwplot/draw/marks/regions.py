@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from nwplot.arrays import Floats
 from nwplot.draw import labels, record
 from nwplot.draw.curves import Curves
-from nwplot.draw.options import Layers
+from nwplot.draw.figure_options import Layers
 from nwplot.draw.page.legend import Key
 from nwplot.draw.style import MUTED, Pen, line_look, points, swatch
 from nwplot.draw.windows import Frame

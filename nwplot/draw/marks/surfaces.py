@@ -75,7 +75,7 @@ class View:
     def _note(
         self, name: str, artist: Artist, values: Floats, window: tuple[float, float], x: Floats
     ) -> None:
-        record.note(self.ax, name, artist, lambda: record.within(values, window, x))
+        record.note(self.ax, name, artist, lambda: record.as_shown(values, window, x))
 
     def _scatter(self, spots: Floats, look: dict[str, Any]) -> Any:
         return self.ax.scatter(*self._frame.place(*spots.T[:2]), **look)

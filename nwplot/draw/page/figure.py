@@ -17,7 +17,7 @@ from matplotlib.text import Annotation
 
 from nwplot import limits
 from nwplot.draw import record
-from nwplot.draw.options import DEFAULT_DPI, Format, Look
+from nwplot.draw.figure_options import DEFAULT_DPI, Format, Look
 from nwplot.draw.page import ticks
 from nwplot.draw.page.ticks import Ruler
 from nwplot.draw.style import FONT_SIZE, INK, LEGIBLE, settings, themed

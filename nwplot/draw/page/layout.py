@@ -15,7 +15,7 @@ from matplotlib.transforms import offset_copy
 
 from nwplot.arrays import Floats
 from nwplot.draw import record
-from nwplot.draw.options import Look
+from nwplot.draw.figure_options import Look
 from nwplot.draw.page import legend, lettering, ticks
 from nwplot.draw.page.figure import Panel, Sheet
 from nwplot.draw.style import points

@@ -23,7 +23,7 @@ _CURSOR = "#d9480f"
 _STEP_MS, _PAUSE_MS = 120, 1000
 
 
-class Frame(NamedTuple):
+class Still(NamedTuple):
     image: Image.Image
     caption: str
     place: float  # of the cursor, as a share of the chart's width
@@ -47,7 +47,7 @@ def player_suffix(path: str | Path) -> str:
 @dataclass(frozen=True, repr=False)
 class Player:
     title: str
-    frames: list[Frame]
+    frames: list[Still]
     best: int  # the frame that the page opens on, and where the animation pauses
     chart: Image.Image
     cursor: tuple[float, float]  # its top and bottom, as shares of the chart's height
@@ -111,7 +111,7 @@ class Player:
         page = html.escape(self.html())
         return f'<iframe srcdoc="{page}" style="width:100%;aspect-ratio:5/4;border:0"></iframe>'
 
-    def _with_chart(self, frame: Frame) -> Image.Image:
+    def _with_chart(self, frame: Still) -> Image.Image:
         (width, height), chart = frame.image.size, self.chart
         whole = Image.new("RGB", (width, height + chart.height), "white")
         whole.paste(frame.image)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.leave_one_out import Merged
-from nwplot.stats.noise.model import Noise
+from nwplot.stats.noise.cell_noise import Noise
 from nwplot.stats.sums.cloud import Cloud
 
 # Mallows' Cp charges 2 for a degree of freedom. Choosing among many candidates costs more, but

@@ -8,11 +8,11 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.adaptive.blend import Blend, Settings
-from nwplot.stats.adaptive.curve import Curve
-from nwplot.stats.adaptive.surface import Surface, pilot_noise, pilot_widths
+from nwplot.stats.adaptive.curve_blend import CurveBlend
+from nwplot.stats.adaptive.surface_blend import SurfaceBlend, pilot_noise, pilot_widths
 from nwplot.stats.adaptive.warp import Warp
 from nwplot.stats.leave_one_out import Merged
-from nwplot.stats.noise.model import CELLS, Noise
+from nwplot.stats.noise.cell_noise import CELLS, Noise
 from nwplot.stats.noise.serial import INDEPENDENT
 from nwplot.stats.pooling import pooled
 from nwplot.stats.sums.cloud import Cloud, Columns
@@ -86,7 +86,7 @@ class Stretch:
             ends = self.cloud.limits[:, 0]
             if len(noise.cells) == 1:
                 ends = ends + max(1, 1e-6 * abs(ends[0])) * np.array([-0.5, 0.5])
-            blends = [Curve(noise, warp, settings, ends) for warp in self._warps]
+            blends = [CurveBlend(noise, warp, settings, ends) for warp in self._warps]
         else:
             rows = (
                 None
@@ -94,7 +94,7 @@ class Stretch:
                 else replace(self.cloud, t=self.cloud.t - self.origin)
             )
             pilots = zip(self._warps, self._pilots, strict=True)
-            blends = [Surface(noise, warp, settings, pilot, rows) for warp, pilot in pilots]
+            blends = [SurfaceBlend(noise, warp, settings, pilot, rows) for warp, pilot in pilots]
         plain, warped = blends[0], blends[-1]
         return warped if warped.risk + _WARP_RISK < plain.risk else plain
 

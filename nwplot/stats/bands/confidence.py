@@ -14,7 +14,7 @@ from nwplot.progress import log, progress
 from nwplot.stats.bands.estimate import Estimate, simultaneous_tail
 from nwplot.stats.leave_one_out import Merged, Residuals
 from nwplot.stats.local import Smoother, equivalent_kernel
-from nwplot.stats.noise.model import CELLS, Noise
+from nwplot.stats.noise.cell_noise import CELLS, Noise
 from nwplot.stats.pooling import pooled
 from nwplot.stats.sums.cloud import Columns
 from nwplot.stats.sums.neighbours import Neighbours, shared_neighbours

@@ -9,9 +9,9 @@ import numpy as np
 
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.mixture import Mixture
-from nwplot.stats.sums.cells import Axis, Placement, node_charges, to_nodes
 from nwplot.stats.sums.cloud import Cloud, Rows, blocks
 from nwplot.stats.sums.neighbours import normalise
+from nwplot.stats.sums.placement import Axis, Placement, node_charges, to_nodes
 from nwplot.stats.sums.region import Region
 
 _ORDER = 14

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.sums.cells import Axis
 from nwplot.stats.sums.cloud import blocks
+from nwplot.stats.sums.placement import Axis
 
 STEPS_PER_SD = 6
 TAIL_STEPS = 8 * STEPS_PER_SD

@@ -8,7 +8,7 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.progress import progress
 from nwplot.stats.distribution.conditional import Part
-from nwplot.stats.distribution.table import DensityTable, tables
+from nwplot.stats.distribution.tabulated import DensityTable, tables
 from nwplot.stats.sums.cloud import Columns
 
 

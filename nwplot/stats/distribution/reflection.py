@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.distribution.table import Entries, Table
+from nwplot.stats.distribution.tabulated import Entries, Tabulated
 
 _NO_SPILL = 1e-9
 
@@ -33,7 +33,7 @@ class _Reflected:
         return total
 
 
-def reflected(table: Table, ends: Floats) -> Table:
+def reflected(table: Tabulated, ends: Floats) -> Tabulated:
     """Between each row's two `ends`, F(y) − F(2 low − y) + 1 − F(2 high − y). Nodes are even."""
     spills = np.abs(table.cdf(ends) - [0, 1]).max(axis=0) > _NO_SPILL
     mirrors, last = list((ends.T[spills] - table.nodes[0]) / table.step), len(table.nodes) - 1

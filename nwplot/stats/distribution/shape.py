@@ -10,7 +10,7 @@ from nwplot.arrays import Floats, Indices
 from nwplot.stats.distribution.borrowing import Borrowing
 from nwplot.stats.distribution.knots import Interpolated, Knots
 from nwplot.stats.distribution.mixture import gaussian
-from nwplot.stats.distribution.table import NO_HEIGHT, Table
+from nwplot.stats.distribution.tabulated import NO_HEIGHT, Tabulated
 from nwplot.stats.sums.cloud import Cloud, Columns
 
 ROWS_PER_KNOT = 5
@@ -73,10 +73,10 @@ class Shape:
         """By the trapezoid rule, which makes the density linear between nodes."""
         return np.pad((self.masses[:, 1:] + self.masses[:, :-1]) / 2, [(0, 0), (1, 0)]).cumsum(1)
 
-    def table(self, at: Columns) -> Table:
+    def table(self, at: Columns) -> Tabulated:
         corners = self.knots.corners(at)
         masses, below = Interpolated(self.masses, corners), Interpolated(self._below, corners)
-        return Table(self.nodes, _STEP, masses, below)
+        return Tabulated(self.nodes, _STEP, masses, below)
 
 
 def _histograms(

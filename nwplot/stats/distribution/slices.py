@@ -9,11 +9,11 @@ from nwplot.arrays import Floats, Mask
 from nwplot.stats.distribution.body import Body
 from nwplot.stats.distribution.reflection import reflected
 from nwplot.stats.distribution.shape import dz_dy, squeezed, unsqueezed
-from nwplot.stats.distribution.table import (
+from nwplot.stats.distribution.tabulated import (
     LOWEST_MODE,
     NO_HEIGHT,
     DensityTable,
-    Table,
+    Tabulated,
     height_holding,
 )
 
@@ -26,14 +26,14 @@ class Slices:
     """Results have a row for each of the M points."""
 
     body: Body
-    unbounded: Table  # of y = squeezed(z)
+    unbounded: Tabulated  # of y = squeezed(z)
     centre: Floats  # (M, 1)
     scale: Floats  # (M, 1)
     heaps: Floats  # the values of t that have a mass of their own, in rising order
     on_heaps: Floats  # (M, heaps): those masses
 
     @cached_property
-    def shape(self) -> Table:
+    def shape(self) -> Tabulated:
         """It holds only between the body's limits."""
         return reflected(self.unbounded, self._ends)
 

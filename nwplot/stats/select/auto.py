@@ -8,7 +8,7 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.stats.leave_one_out import Merged
-from nwplot.stats.noise.model import CELLS, Noise
+from nwplot.stats.noise.cell_noise import CELLS, Noise
 from nwplot.stats.noise.outliers import wildness
 from nwplot.stats.pooling import pooled
 from nwplot.stats.select.criteria import SEARCH_TOLERANCE, cross_validation

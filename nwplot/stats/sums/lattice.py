@@ -12,8 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial.chebyshev import cheb2poly, chebvander
 
 from nwplot.arrays import Floats
-from nwplot.stats.sums.cells import Axis, Charges, Placement, node_charges, nodes
 from nwplot.stats.sums.cloud import Cloud, Columns, blocks
+from nwplot.stats.sums.placement import Axis, Charges, Placement, node_charges, nodes
 from nwplot.stats.sums.region import Region
 
 CELL = 2.0  # a cell's width, in σ

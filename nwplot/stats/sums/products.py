@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.sums.cells import Axis, node_charges
 from nwplot.stats.sums.cloud import blocks
 from nwplot.stats.sums.neighbours import BLOCK_PAIRS
+from nwplot.stats.sums.placement import Axis, node_charges
 from nwplot.stats.sums.region import Region
 from nwplot.stats.sums.terms import Basis
 

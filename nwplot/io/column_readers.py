@@ -19,7 +19,7 @@ from nwplot.io.dialect import Dialect
 from nwplot.io.table import name_key
 from nwplot.parse import numbers
 from nwplot.parse.cells import MISSING, CellError, Readings, quoted, to_ascii
-from nwplot.parse.date_formats import LONGEST, fits, is_date
+from nwplot.parse.date_formats import LONGEST, is_date, matches_format
 from nwplot.parse.dates import DateReader
 from nwplot.parse.numbers import CURRENCIES, MARKS, marks_that_read, value_of, why_no_number
 from nwplot.progress import log
@@ -32,7 +32,7 @@ _DATE_LIKE = re.compile(r"\d[-/:]\d|\d[-/ ]?[QWM]\d|Q\d\W\d|\d[年月]|\d\.\d+\.
 _OTHER_DATES = [f"%b{gap}%y" for gap in ("-", " ", "/", "")] + ["%G-W%V", "%b", "%d %b", "%b %d"]
 
 
-class Cells:
+class CellBatch:
     """A batch of one column's cells."""
 
     def __init__(self, raw: Array, missing: frozenset[str]) -> None:
@@ -66,7 +66,7 @@ class Numbers:
         self.mark: str | None = None  # set if the cells leave it open and the file settles it
         self.units: set[str] = set()  # "" for a bare number, "%", or a currency sign
 
-    def add(self, cells: Cells) -> None:
+    def add(self, cells: CellBatch) -> None:
         first, plain = self.readings.rows, self._as_plain(cells.raw)
         if plain is None and not cells.signs:  # whole numbers are the same under both marks
             with suppress(CellError):
@@ -105,7 +105,7 @@ class Numbers:
                 return values if not raw.null_count and np.isfinite(values).all() else None
         return None
 
-    def _check_units(self, cells: Cells, values: Floats, first: int) -> None:
+    def _check_units(self, cells: CellBatch, values: Floats, first: int) -> None:
         """Accounts put the currency on some rows only, but 12% beside 0.12 has no one scale."""
         text = cells.signs.translate(None, b".,") if cells.raw.type == pa.string() else b""
         is_bare = np.abs(values) > 0  # zero is the same in every unit
@@ -127,7 +127,7 @@ class Times:
         self._date_format = date_format
         self._reader = DateReader(date_format)
 
-    def add(self, cells: Cells) -> None:
+    def add(self, cells: CellBatch) -> None:
         texts = pc.utf8_slice_codeunits(pc.fill_null(cells.tidy, text_scalar("")), 0, LONGEST)
         width = max(pc.max(pc.binary_length(texts)).as_py(), 1)
         self._reader.add(np.frombuffer(bytes_of(pc.ascii_rpad(texts, width, "\0")), f"S{width}"))
@@ -149,7 +149,7 @@ class Labels:
         self._codes: dict[str, int] = {}
         self._values: list[Floats] = []
 
-    def add(self, cells: Cells) -> None:
+    def add(self, cells: CellBatch) -> None:
         encoded = pc.dictionary_encode(pc.cast(cells.raw, pa.string()), "encode")
         entries = to_numpy(encoded.indices, np.int32)
         labels = [normalize("NFC", each or "").strip() for each in encoded.dictionary.to_pylist()]
@@ -187,7 +187,7 @@ class ColumnReader:
     def __init__(self, index: int, name: str, role: Role, dialect: Dialect) -> None:
         self.index, self.name, self.role, self._dialect = index, name, role, dialect
         self._missing = dialect.missing_cells
-        self._waiting: list[Cells] = []  # until a cell is filled
+        self._waiting: list[CellBatch] = []  # until a cell is filled
         self.kind: Numbers | Times | Labels | None = None
         if role == "group":  # as a label, None is a dose and *** a rating
             self.kind = Labels(MISSING - {"None", "***", "****"} | dialect.missing_tokens, False)
@@ -195,7 +195,7 @@ class ColumnReader:
     def add(self, raw: Array) -> None:
         if self._dialect.date_format and self.role == "x" and pa.types.is_integer(raw.type):
             raw = pc.cast(raw, pa.string())
-        self._waiting.append(cells := Cells(raw, self._missing))
+        self._waiting.append(cells := CellBatch(raw, self._missing))
         self.kind = self.kind or self._kind_of(cells)
         while self.kind and self._waiting:
             self.kind.add(self._waiting.pop(0))
@@ -205,7 +205,7 @@ class ColumnReader:
             return self.kind.column(self.name)
         return Column(self.name, np.full(sum(len(cells.raw) for cells in self._waiting), np.nan))
 
-    def _kind_of(self, cells: Cells) -> Numbers | Times | Labels | None:
+    def _kind_of(self, cells: CellBatch) -> Numbers | Times | Labels | None:
         date_format, may_be_time = self._dialect.date_format, self.role in ("x", "time")
         if cells.raw.type != pa.string():
             return Numbers(None)
@@ -213,7 +213,8 @@ class ColumnReader:
         if first is None:
             return None
         if self.role == "time" or (may_be_time and is_date(first, date_format)):
-            fitting = self.role == "x" or fits(first, date_format)  # points may be spelled anew
+            # Points may be spelled otherwise than the data.
+            fitting = self.role == "x" or matches_format(first, date_format)
             return Times(date_format if fitting else None)
         is_value = marks_that_read(first) or is_date(first) or numbers.INFINITY.fullmatch(first)
         if self.role == "t" and not is_value and not _AMOUNT.match(first):
@@ -229,7 +230,7 @@ def why_not_numbers(reader: ColumnReader, first_cells: Sequence[str]) -> str | N
     if any(map(marks_that_read, cells)) or not any(map(str.isalnum, cells[0])):
         return None
     first, option = cells[0], spelled("date_format")
-    formats = [format for format in _OTHER_DATES if fits(first, format)]
+    formats = [format for format in _OTHER_DATES if matches_format(first, format)]
     if reader.role != "x" and (formats or is_date(first)):
         return "it holds dates, which can be x but not t"
     if formats:
@@ -246,7 +247,7 @@ def why_not_numbers(reader: ColumnReader, first_cells: Sequence[str]) -> str | N
     return f"{quoted(first)} is not a number, and the column holds text; {remedy}"
 
 
-def _read_numbers(cells: Cells, mark: str) -> Floats:
+def _read_numbers(cells: CellBatch, mark: str) -> Floats:
     def replaced(texts: Array, old: str, new: str) -> Array:
         return pc.replace_substring(texts, old, new) if old.encode() in cells.signs else texts
 

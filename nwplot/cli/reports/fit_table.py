@@ -13,7 +13,7 @@ from nwplot.arrays import Floats
 from nwplot.cli.load import flat
 from nwplot.cli.options import Typed
 from nwplot.cli.parser import given, refuse
-from nwplot.cli.reports.places import Domain, Places
+from nwplot.cli.reports.places import Ground, Places
 from nwplot.errors import NwplotError, needs, no_effect
 from nwplot.progress import progress
 from nwplot.sample import Sample
@@ -103,7 +103,7 @@ def _fits(
     results: Sequence[Fit | Groups], places: Places, extras: Extras, like: Sample
 ) -> list[_Curve]:
     fits = [fit for fit in flat(results) if fit.is_fitted]
-    groups = {fit.sample: Domain(partial(getattr, fit, "x"), fit.grid) for fit in fits}
+    groups = {fit.sample: Ground(partial(getattr, fit, "x"), fit.grid) for fit in fits}
     points = dict(zip(groups, places.points(list(groups.values()), like), strict=True))
     for fit in fits:
         _ = fit.sigma_t  # a rule that cannot work fails before any row is out
@@ -121,7 +121,7 @@ def _differences(
     assert extras.difference is not None
     pairs = [each.pair(*extras.difference) for each in results if isinstance(each, Groups)]
     differences = [nwplot.difference(a, b) for a, b in pairs]
-    both = Domain(lambda: np.concatenate([fit.x for fit in pairs[0]]), differences[0].grid)
+    both = Ground(lambda: np.concatenate([fit.x for fit in pairs[0]]), differences[0].grid)
     [points] = places.points([both], like)
     return [
         _Curve(None, points, partial(columns, a, difference))

@@ -6,17 +6,17 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from nwplot.api.lazy.ruler import Ruler, fetch
+from nwplot.api.lazy.grading import Grading, fetch
 from nwplot.arrays import Floats, Indices
 
-Frame = nw.LazyFrame[Any]
-Table = dict[str, Any]
+Lazy = nw.LazyFrame[Any]
+Fetched = dict[str, Any]
 
-_ALONG_T = Ruler(centre=0, knee=3, step=0.1)  # in local sds: 0.3 wide in the middle, 0.6 at 3
+_ALONG_T = Grading(centre=0, knee=3, step=0.1)  # in local sds: 0.3 wide in the middle, 0.6 at 3
 _GOLDEN = 0.6180339887
 
 
-def reduced(frame: Frame, x_cells: dict[str, nw.Expr], t_ends: Floats | None) -> Table:
+def reduced(frame: Lazy, x_cells: dict[str, nw.Expr], t_ends: Floats | None) -> Fetched:
     """Counted rows like the frame's, with each x moved to the mean of its cell.
 
     The frame has the predictors, t, and perhaps weights, counts and group. `x_cells` numbers each
@@ -51,7 +51,7 @@ def reduced(frame: Frame, x_cells: dict[str, nw.Expr], t_ends: Floats | None) ->
     return rows if t_ends is None else _split(rows, table, origin["t"])
 
 
-def _with_cells_of_t(frame: Frame, keys: Sequence[str], origin: float, ends: Floats) -> Frame:
+def _with_cells_of_t(frame: Lazy, keys: Sequence[str], origin: float, ends: Floats) -> Lazy:
     """They follow t's centre and spread in each cell of x, however small the noise is."""
     t, offset = nw.col("t"), nw.col("offset")
     frame = frame.with_columns(offset=t - origin)
@@ -74,7 +74,7 @@ def cut_at(cell: nw.Expr, values: nw.Expr, ends: Floats, breaks: Sequence[float]
     return sum((cut.cast(nw.Float64) for cut in cuts), cell)
 
 
-def _in_order(table: Table, keys: Sequence[str]) -> Table:
+def _in_order(table: Fetched, keys: Sequence[str]) -> Fetched:
     """Sorted in place, since engines give their groups in any order."""
     order = np.lexsort([np.unique(table[key], return_inverse=True)[1] for key in keys[::-1]])
     for name, values in table.items():
@@ -82,8 +82,8 @@ def _in_order(table: Table, keys: Sequence[str]) -> Table:
     return table
 
 
-def _rows(table: Table, x: Sequence[str], origin: dict[str, float]) -> Table:
-    rows: Table = {name: table[name] for name in ("t", "group") if name in table}
+def _rows(table: Fetched, x: Sequence[str], origin: dict[str, float]) -> Fetched:
+    rows: Fetched = {name: table[name] for name in ("t", "group") if name in table}
     rows |= {"counts": table["count_sum"], "weights": table["mass_sum"] / table["count_sum"]}
     keys = [key for key in (*(f"{name}_cell" for name in x), "group") if key in table]
     changes = np.logical_or.reduce([table[key][1:] != table[key][:-1] for key in keys])
@@ -97,7 +97,7 @@ def _rows(table: Table, x: Sequence[str], origin: dict[str, float]) -> Table:
     return rows
 
 
-def _split(rows: Table, table: Table, origin: float) -> Table:
+def _split(rows: Fetched, table: Fetched, origin: float) -> Fetched:
     """Each cell as two values of t within its range, which have its mean and variance."""
     offset = table["t_sum"] / table["mass_sum"]
     sd = np.sqrt(np.maximum(table["square_sum"] / table["mass_sum"] - offset**2, 0))

@@ -19,7 +19,7 @@ from nwplot.stats.adaptive.risk import Cells
 from nwplot.stats.adaptive.warp import Warp
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.local import Smoother
-from nwplot.stats.noise.model import Noise
+from nwplot.stats.noise.cell_noise import Noise
 from nwplot.stats.select.criteria import SEARCH_TOLERANCE
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import narrowing, some_of
@@ -88,7 +88,7 @@ class _Route(NamedTuple):
     risk: float
 
 
-class Surface(Blend):
+class SurfaceBlend(Blend):
     """The widths keep the pilot's proportions, and change along a predictor or outwards."""
 
     def __init__(

@@ -35,7 +35,7 @@ class Entries(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Tabulated:
     """One distribution a row. Nodes are a step apart, except across stretches with no mass."""
 
     nodes: Floats
@@ -85,7 +85,7 @@ class Table:
 
 
 @dataclass(frozen=True, eq=False)
-class DensityTable(Table):
+class DensityTable(Tabulated):
     """With regions and modes."""
 
     heights: Floats  # the density in t, to which the nodes need not be linear

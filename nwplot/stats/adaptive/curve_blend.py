@@ -19,7 +19,7 @@ from nwplot.stats.adaptive.ladder import Ladder, rungs
 from nwplot.stats.adaptive.risk import Cells
 from nwplot.stats.adaptive.spline import Spline
 from nwplot.stats.adaptive.warp import Warp
-from nwplot.stats.noise.model import Noise
+from nwplot.stats.noise.cell_noise import Noise
 from nwplot.stats.pooling import cell_of, edges_of
 from nwplot.stats.sums.cloud import Columns, differ
 from nwplot.stats.walk import in_steps, step_centres, walk
@@ -40,7 +40,7 @@ def _cells(noise: Noise, fineness: float) -> Cells:
     return Cells.of(noise, np.cumsum(np.diff(plain + fine, prepend=0) > 0))
 
 
-class Curve(Blend):
+class CurveBlend(Blend):
     def __init__(self, noise: Noise, warp: Warp, settings: Settings, ends: Floats) -> None:
         """The curve is computed out to `ends`, and levels off beyond them."""
         self.warp, self.cells = warp, _cells(noise, 1)

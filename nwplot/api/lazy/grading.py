@@ -16,7 +16,7 @@ _MOST_EVEN_CELLS = 65_536
 
 
 @dataclass(frozen=True)
-class Ruler:
+class Grading:
     """Cells are even in u = ± ln(1 + |v − centre| ÷ knee): they widen away from the centre."""
 
     centre: float
@@ -40,43 +40,45 @@ def fetch(frame: nw.LazyFrame[Any]) -> dict[str, Any]:
     return {name: table[name].to_numpy() for name in table.columns}
 
 
-def ruler_for(
+def grading_for(
     frame: nw.LazyFrame[Any], name: str, limits: Floats, cells: int, widest: float
-) -> Ruler:
+) -> Grading:
     """About `cells` cells, and more if that keeps them under `widest` without being too many.
 
     Each survey is a pass over the column.
     """
     low, high = limits.tolist()
-    ruler, values = Ruler(low, (high - low) or 1), nw.col(name)
+    grading, values = Grading(low, (high - low) or 1), nw.col(name)
     if low == high:
-        return ruler
+        return grading
     surveys = []
     for _ in range(_MOST_SURVEYS):
-        ruler = replace(ruler, step=float(np.ptp(ruler.u(limits))) / _SURVEY_CELLS)
+        grading = replace(grading, step=float(np.ptp(grading.u(limits))) / _SURVEY_CELLS)
         found = fetch(
-            frame.select(values, cell=ruler.cell(values))
+            frame.select(values, cell=grading.cell(values))
             .group_by("cell")
             .agg(rows=nw.len(), low=values.min(), high=values.max())
             .sort("cell")
         )
-        # No ruler can split rows that are tied.
+        # No grading can split rows that are tied.
         shares = np.where(found["high"] > found["low"], found["rows"] / found["rows"].sum(), 0)
-        surveys.append((shares.max(), ruler, found))
+        surveys.append((shares.max(), grading, found))
         if shares.max() < _CROWDED_SHARE:
             break
         first, last = (float(found[end][shares.argmax()]) for end in ("low", "high"))
         # Rows that crowd against an end of the range are densest at that end.
         centre = first if first == low else last if last == high else (first + last) / 2
-        ruler = Ruler(centre, (last - first) / 4)
-    _, ruler, found = min(surveys, key=lambda survey: survey[0])
+        grading = Grading(centre, (last - first) / 4)
+    _, grading, found = min(surveys, key=lambda survey: survey[0])
     ends, rows = np.array([found["low"], found["high"]]), found["rows"]
     step = _finest(
-        ruler.step * np.geomspace(2**-20, _SURVEY_CELLS, 200), ruler.u(ends), rows, cells
+        grading.step * np.geomspace(2**-20, _SURVEY_CELLS, 200), grading.u(ends), rows, cells
     )
     if widest < math.inf:
-        widest = _finest(widest * 2.0 ** np.arange(20), ends - ruler.centre, rows, _MOST_EVEN_CELLS)
-    return replace(ruler, step=step, widest=widest)
+        widest = _finest(
+            widest * 2.0 ** np.arange(20), ends - grading.centre, rows, _MOST_EVEN_CELLS
+        )
+    return replace(grading, step=step, widest=widest)
 
 
 def _finest(steps: Floats, ends: Floats, rows: Floats, cells: int) -> float:
