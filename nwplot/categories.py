@@ -1,16 +1,29 @@
-"""The labels of groups and outcomes: finding, ordering and listing them."""
+"""The names of columns and the labels of groups: finding, ordering and listing them."""
 
 import math
 import re
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import islice
 from typing import TypeVar
+from unicodedata import normalize
 
 from nwplot.errors import OptionError
 
 Code = TypeVar("Code")
 
 _MOST_LISTED = 12
+
+
+def name_key(name: str) -> str:
+    """What is compared when a column is asked for by name."""
+    return normalize("NFKC", name).strip().casefold().lstrip("# ") or name.strip()
+
+
+def columns_named(wanted: Hashable, names: Sequence[Hashable]) -> list[int]:
+    """Letter case and spaces around a name matter only between names that differ in no more."""
+    key = name_key(str(wanted))
+    alike = [index for index, name in enumerate(names) if name_key(str(name)) == key]
+    return [index for index in alike if names[index] == wanted] or alike
 
 
 def find_label(wanted: Hashable, labels: Mapping[Code, Hashable], option: str, column: str) -> Code:

@@ -10,7 +10,8 @@ import numpy as np
 from nwplot.arrays import Floats, Indices
 from nwplot.columns import Column
 from nwplot.errors import NwplotError
-from nwplot.parse.dates import parse_dates, to_days, zone_named
+from nwplot.parse.dates import parse_dates, to_days
+from nwplot.parse.zones import zone_named
 from nwplot.scales import DurationScale, Scale, TimeScale
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from nwplot import limits
+from nwplot.categories import columns_named
 from nwplot.columns import Observations
 from nwplot.convert import (
     as_column,
@@ -55,12 +56,8 @@ def gather(
 
 
 def find_name(wanted: Any, names: list[Any], role: str) -> Any:
-    """The column of that name. Letter case matters only between names that differ in no more."""
-    matches = [name for name in names if name == wanted] or [
-        name for name in names if str(name).casefold() == str(wanted).casefold()
-    ]
-    if len(matches) == 1:
-        return matches[0]
+    if len(matches := columns_named(wanted, names)) == 1:
+        return names[matches[0]]
     if matches:
         raise OptionError(role, f"names {wanted!r}, which is {len(matches)} columns of the data")
     shown = get_close_matches(str(wanted), list(map(str, names))) or list(map(str, names[:20]))

@@ -9,13 +9,15 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from nwplot import limits
-from nwplot.arrays import Floats
+from nwplot.arrays import median
+from nwplot.categories import columns_named
 from nwplot.errors import NwplotError, OptionError, needs, no_effect, spelled
 from nwplot.sample import Sample
 from nwplot.scales import Scale
 from nwplot.stats.bands.kinds import BANDS, Band
 from nwplot.stats.fit import Fit
 from nwplot.stats.groups import Groups
+from nwplot.stats.validate import level_from, probabilities_from
 
 Fits = Fit | Sequence[Fit] | Mapping[Any, Fit]
 STYLES = ("default", "classic", "book")
@@ -114,9 +116,10 @@ class Layers:
         if self.band not in (None, "none", *BANDS):
             raise OptionError("band", f"must be one of {', '.join(BANDS)}, none, not {self.band!r}")
         if self.level is not None:
-            object.__setattr__(self, "level", *_shares("level", [self.level])[:1])
+            object.__setattr__(self, "level", level_from(self.level))
         for name in ("quantiles", "hdr"):
-            object.__setattr__(self, name, _shares(name, getattr(self, name)))
+            shares = np.unique(probabilities_from(getattr(self, name), name))
+            object.__setattr__(self, name, tuple(shares.tolist()))
 
     @property
     def kind(self) -> Band | None:
@@ -155,17 +158,6 @@ def _pair(name: str, given: Sequence[Any]) -> tuple[Any, Any]:
     except (TypeError, ValueError):
         raise OptionError(name, f"must be two numbers, not {given!r}") from None
     return first, second
-
-
-def _shares(name: str, given: Sequence[float]) -> tuple[float, ...]:
-    try:
-        shares = np.unique(np.asarray(given, dtype=float))
-    except (TypeError, ValueError):
-        raise OptionError(name, f"must be numbers between 0 and 1, not {given!r}") from None
-    for share in shares:
-        if not 0 < share < 1:
-            raise OptionError(name, f"must lie between 0 and 1, such as 0.9, not {share:g}")
-    return tuple(shares.tolist())
 
 
 def _colours(given: Any) -> tuple[str, ...]:
@@ -282,17 +274,14 @@ def settled(asked: Layers, look: Look, facets: list[list[Fit]], compares: bool) 
 
 def held_values(sample: Sample, hold: Mapping[str, Any] | None) -> dict[int, float]:
     """The value of each predictor past the second: the user's, or else its median."""
-    further = {name.strip().casefold(): i for i, name in enumerate(sample.x_names) if i >= 2}
+    further = sample.x_names[2:]
     if hold and not further:
         raise no_effect("hold", "with two predictors, which are the axes")
     held: dict[int, float] = {}
     for name, value in (hold or {}).items():
-        if name in sample.x_names[2:]:
-            index = sample.x_names.index(name, 2)
-        elif (index := further.get(str(name).strip().casefold(), 0)) == 0:
-            raise OptionError(
-                "hold", f"cannot take {name!r}; choose from {', '.join(sample.x_names[2:])}"
-            )
+        if len(found := columns_named(name, further)) != 1:
+            raise OptionError("hold", f"cannot take {name!r}; choose from {', '.join(further)}")
+        index = 2 + found[0]
         if index in held:
             raise OptionError("hold", f"names {sample.x_names[index]} twice")
         try:
@@ -300,13 +289,4 @@ def held_values(sample: Sample, hold: Mapping[str, Any] | None) -> dict[int, flo
         except NwplotError as error:
             raise OptionError("hold", f"cannot be used for {name}: {error}") from None
     rest = range(2, sample.predictors)
-    return {i: held[i] if i in held else _median(sample.x[:, i], sample.counts) for i in rest}
-
-
-def _median(values: Floats, counts: Floats | None) -> float:
-    if counts is None:
-        return float(np.median(values))
-    low, high = (
-        np.quantile(sign * values, 0.5, weights=counts, method="inverted_cdf") for sign in (1, -1)
-    )
-    return float(low - high) / 2
+    return {i: held[i] if i in held else float(median(sample.x[:, i], sample.counts)) for i in rest}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nwplot.arrays import Floats, Indices, Mask
+from nwplot.arrays import Floats, Indices, Mask, shares_of_span
 from nwplot.draw.curves import LEAST_SUPPORT, row_counter
 from nwplot.draw.marks.points import MOST_ON_AN_EDGE, cell_numbers, masses_of
 from nwplot.draw.windows import Window, predictor_window
@@ -105,7 +105,7 @@ def gridded(sample: Sample, box: Box) -> Grid | None:
 
 def _levels(values: Floats, window: Window) -> tuple[Floats, Indices]:
     """The distinct values, whatever their last bits, and which of them each one is."""
-    steps = np.rint((values - window.low) * (2**33 / window.span))
+    steps = shares_of_span(values, window.low, window.span)
     _, first, which = np.unique(steps, return_index=True, return_inverse=True)
     return values[first], which
 

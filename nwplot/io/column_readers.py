@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nwplot.arrays import Floats
+from nwplot.categories import name_key
 from nwplot.columns import Column
 from nwplot.errors import spelled
 from nwplot.io.arrow import Array, bytes_of, from_texts, text_scalar, to_numpy
 from nwplot.io.dialect import Dialect
-from nwplot.io.table import name_key
 from nwplot.parse import numbers
 from nwplot.parse.cells import MISSING, CellError, Readings, quoted, to_ascii
 from nwplot.parse.date_formats import LONGEST, is_date, matches_format

@@ -8,11 +8,11 @@ import re
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from nwplot.categories import name_key
 from nwplot.io.dialect import is_separator
 from nwplot.io.records import BLANKS, REMARK, Record, delimited, lines_of, loose_records
 from nwplot.io.source import Block
 from nwplot.io.survey import LIKELY_TOTAL, STATISTIC, Pattern, Row, Survey, is_summary, usual_width
-from nwplot.io.table import name_key
 
 _SEP_LINE = re.compile(rb'"?sep=(.)"?[,;\t]* *(?=\n)', re.IGNORECASE)
 _YEAR = re.compile(r"(1[89]|20)\d\d|2100")

@@ -15,7 +15,7 @@ from nwplot.io.survey import Survey
 from nwplot.io.table import Batch, Table
 from nwplot.limits import COLUMNS, INPUT_BYTES
 from nwplot.parse.cells import quoted
-from nwplot.parse.dates import zone_named
+from nwplot.parse.zones import zone_named
 from nwplot.scales import DurationScale, Scale, TimeScale
 
 

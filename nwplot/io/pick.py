@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
+from nwplot.categories import columns_named
 from nwplot.errors import NwplotError, OptionError, spelled
-from nwplot.io.table import Table, name_key
+from nwplot.io.table import Table
 from nwplot.parse.cells import MISSING, quoted
 from nwplot.progress import log
 
@@ -22,13 +23,9 @@ def find_column(table: Table, wanted: str) -> int:
 
 
 def named(table: Table, name: str) -> int | None:
-    """The column of that name, on the main header line or else on another.
-
-    Letter case matters only between names that differ in no more.
-    """
-    for names in table.headers:
-        matches = [i for i, each in enumerate(names) if each and name_key(each) == name_key(name)]
-        matches = [index for index in matches if names[index] == name.strip()] or matches
+    """The column of that name, on the main header line or else on another."""
+    for names in table.headers if name.strip() else ():
+        matches = columns_named(name.strip(), names)
         if len(matches) > 1:
             positions = " and ".join(str(index + 1) for index in matches[:5])
             raise NwplotError(

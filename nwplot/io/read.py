@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from nwplot.arrays import Floats
+from nwplot.categories import name_key
 from nwplot.columns import Column, Observations
 from nwplot.errors import NwplotError, no_effect, spelled
 from nwplot.io.column_readers import ColumnReader, Numbers, Role, why_not_numbers
@@ -17,7 +18,7 @@ from nwplot.io.pick import choose_columns, find_column, its_columns, named, usab
 from nwplot.io.rows import TextTable
 from nwplot.io.source import open_source
 from nwplot.io.survey import LIKELY_TOTAL, Survey, is_summary
-from nwplot.io.table import Table, name_key
+from nwplot.io.table import Table
 from nwplot.limits import POINTS, PREDICTORS, Limit
 from nwplot.parse.cells import CellError, quoted
 from nwplot.parse.dates import compact_days

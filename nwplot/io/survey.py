@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import islice, zip_longest
 
+from nwplot.categories import name_key
 from nwplot.io.dialect import Dialect
-from nwplot.io.table import name_key
 from nwplot.limits import COLUMNS
 from nwplot.parse.date_formats import is_date
 from nwplot.parse.numbers import marks_that_read

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from unicodedata import normalize
 
 from nwplot.io.arrow import Array
 from nwplot.scales import Scale
@@ -42,8 +41,3 @@ class Table(ABC):
 
     def first_cells(self, index: int) -> list[str]:
         return [row[index] for row in self.first_rows if index < len(row) and row[index]]
-
-
-def name_key(name: str) -> str:
-    """What is compared when a column is asked for by name."""
-    return normalize("NFKC", name).strip().casefold().lstrip("# ") or name.strip()

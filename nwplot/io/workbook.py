@@ -14,11 +14,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from python_calamine import SheetTypeEnum as Type
 from python_calamine import SheetVisibleEnum as Visibility
 
+from nwplot.categories import name_key
 from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.io.rows import TextTable
 from nwplot.io.source import Source, whole_lines
 from nwplot.io.survey import Survey
-from nwplot.io.table import name_key
 from nwplot.limits import SHEET_CELLS, WORKBOOK_BYTES
 from nwplot.parse.cells import quoted
 from nwplot.progress import log

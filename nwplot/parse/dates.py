@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,14 +22,13 @@ from nwplot.parse.date_formats import (
     pattern_of,
     shape_of,
 )
+from nwplot.parse.zones import EPOCH, zone_named, zone_offsets
 
 Texts = NDArray[np.bytes_]  # empty where missing
 Whole = NDArray[np.int64]
 
-_EPOCH = datetime(1970, 1, 1)
-_MICROSECOND = timedelta(microseconds=1)
 _MICROSECONDS_A_DAY = 86_400_000_000
-_UNCLEAR_CENTURY = (datetime(2040, 1, 1) - _EPOCH).days  # from here on, the 1900s are as likely
+_UNCLEAR_CENTURY = (datetime(2040, 1, 1, tzinfo=UTC) - EPOCH).days  # the 1900s are then as likely
 _FIRST = {"dmy": "day comes first", "mdy": "month comes first", "ymd": "year comes first"}
 
 
@@ -74,8 +72,7 @@ def parse_date(text: str, date_format: str | None = None, zone: tzinfo | None = 
             f"the date {quoted(text)} is ambiguous; write it as year-month-day"
         ) from None
     if zone and not own_zone:
-        local = np.round(days * _MICROSECONDS_A_DAY)
-        days = (local - _offsets_in(zone, local)) / _MICROSECONDS_A_DAY
+        days = days - zone_offsets(zone, days, are_local=True)
     return float(days[0])
 
 
@@ -94,16 +91,6 @@ def compact_days(numbers: Floats) -> Floats | None:
             row, f"'{numbers[row]:.15g}' is not a valid date, unlike most of its column"
         )
     return days
-
-
-def zone_named(name: str) -> tzinfo:
-    """`UTC`, `+09:00` or `Asia/Tokyo`."""
-    try:
-        if name[0] in "+-":
-            return datetime.fromisoformat(f"2000-01-01T00:00{name}").tzinfo or UTC
-        return UTC if name == "UTC" else ZoneInfo(name)
-    except (KeyError, OSError, ValueError):
-        raise NwplotError(f"the time zone {quoted(name)} is unknown") from None
 
 
 class DateReader:
@@ -301,7 +288,8 @@ def _offsets(fields: _Fields, local: Whole) -> tuple[Any, set[tzinfo | None]]:
         return 0, {None}
     if "/" in name:
         zone = zone_named(name)
-        return _offsets_in(zone, local * fields.are_valid), {zone}
+        offsets = zone_offsets(zone, local / _MICROSECONDS_A_DAY, are_local=True)
+        return np.rint(offsets * _MICROSECONDS_A_DAY).astype(np.int64), {zone}
     minutes = np.array([60 * ZONES.get(name.upper(), 0)])
     if "9" in name:
         start, end = fields.spans["z" if "z" in fields.spans else "Z"]
@@ -311,11 +299,3 @@ def _offsets(fields: _Fields, local: Whole) -> tuple[Any, set[tzinfo | None]]:
         minutes = minutes % (24 * 60) * (-1 if "-" in name else 1)
     extremes = {int(minutes.min()), int(minutes.max())}
     return minutes * 60_000_000, {timezone(timedelta(minutes=each)) for each in extremes}
-
-
-def _offsets_in(zone: tzinfo, local: NDArray[Any]) -> Whole:
-    """Clocks change on a quarter of an hour."""
-    quarters, which = np.unique(local // 900_000_000, return_inverse=True)
-    moments = (_EPOCH + timedelta(minutes=15 * quarter) for quarter in quarters.tolist())
-    offsets = [(zone.utcoffset(moment) or timedelta()) // _MICROSECOND for moment in moments]
-    return np.array(offsets, np.int64)[which]

@@ -8,9 +8,10 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.errors import OptionError
 from nwplot.parse.dates import to_days
+from nwplot.parse.zones import whole_days
 from nwplot.scales.duration import MeasuredInDays, parse_duration
 from nwplot.scales.plain import Printer, Scale, Ticks, down_to
-from nwplot.scales.time import TimeScale, whole_days
+from nwplot.scales.time import TimeScale
 
 YEAR = 365.25
 _CALENDAR_PERIODS = {"day": 1.0, "week": 7.0, "year": YEAR}

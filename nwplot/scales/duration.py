@@ -9,9 +9,9 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
+from nwplot.parse.zones import DAY
 from nwplot.scales.plain import Scale, Ticks
 
-DAY = timedelta(days=1)
 SECONDS_A_DAY = 86_400
 _DAYS_PER_UNIT = {"w": 7.0, "d": 1.0, "h": 1 / 24, "min": 1 / 1440, "s": 1 / 86400, "ms": 1 / 864e5}
 _DURATION = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]+)\s*", re.IGNORECASE)

@@ -2,20 +2,20 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, tzinfo
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nwplot.arrays import Floats, Indices
+from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.parse.dates import parse_date, to_days
-from nwplot.scales.duration import DAY, SECONDS_A_DAY, DurationScale, MeasuredInDays
+from nwplot.parse.zones import CALENDAR, DAY, EPOCH, zone_offsets
+from nwplot.scales.duration import SECONDS_A_DAY, DurationScale, MeasuredInDays
 from nwplot.scales.plain import Printer, Scale, Ticks, within
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEAR_OR_DAY = re.compile(r"[12]\d{3}(\d{4})?")
 _TIME_ALONE = re.compile(r"\d\d?:[\d:.,]+[ A-Za-z]*([-+][\d:]+)?")
 # Tick formats for years, months, days, hours, minutes and seconds, none of which shows a date.
@@ -32,7 +32,7 @@ class TimeScale(MeasuredInDays):
     date_format: str | None = field(default=None, compare=False)  # the file's own spelling
     is_clock: bool = False  # times without a date, which are held as times on 1970-01-01
 
-    reach = (-718_000.0, 2_932_000.0)  # years 4 to 9997, with room for a tick either side
+    reach = CALENDAR
     is_calendar = True
 
     def parse(self, typed: Any) -> float:
@@ -51,7 +51,7 @@ class TimeScale(MeasuredInDays):
         if not isinstance(typed, date | np.datetime64) or typed != typed:
             raise NwplotError(f"{typed!r} is not a date")
         if isinstance(typed, datetime) and typed.tzinfo is not None:
-            return (typed.astimezone(UTC) - _EPOCH) / DAY
+            return (typed.astimezone(UTC) - EPOCH) / DAY
         return float(self.from_local(to_days(np.array([typed], "datetime64[us]")))[0])
 
     def adopt(self, values: Floats, own: Scale) -> Floats:
@@ -61,12 +61,10 @@ class TimeScale(MeasuredInDays):
 
     def to_local(self, days: Floats) -> Floats:
         """What the zone's clocks show, as days since they showed 1970-01-01."""
-        return days if self.zone is None else days + _offsets(self.zone, days)
+        return days if self.zone is None else days + zone_offsets(self.zone, days)
 
     def from_local(self, days: Floats) -> Floats:
-        if self.zone is None:
-            return days
-        return days - _offsets(self.zone, days - _offsets(self.zone, days))
+        return days if self.zone is None else days - zone_offsets(self.zone, days, are_local=True)
 
     def format(self, value: float) -> str:
         values = np.array([value])
@@ -85,7 +83,7 @@ class TimeScale(MeasuredInDays):
                 return np.strings.replace(texts, "1970-01-01T", "")
             if self.zone is None or unit == "D":
                 return texts
-            offsets, which = np.unique(_offsets(self.zone, days), return_inverse=True)
+            offsets, which = np.unique(zone_offsets(self.zone, days), return_inverse=True)
             return np.strings.add(texts, np.array([*map(_spell_offset, offsets)], str)[which])
 
         return cells
@@ -104,7 +102,7 @@ class TimeScale(MeasuredInDays):
         from matplotlib import dates
 
         calendar: Any = dates  # it has no type hints
-        zone, epoch = self.zone or UTC, calendar.date2num(_EPOCH)  # users may move matplotlib's
+        zone, epoch = self.zone or UTC, calendar.date2num(EPOCH)  # users may move matplotlib's
         # Any more, and a span just short of that many months would need too many fortnights.
         fewest = max(int(most / 2.25), 1)
         locator = calendar.AutoDateLocator(zone, fewest, max(most, 2) + 1)
@@ -119,32 +117,6 @@ class TimeScale(MeasuredInDays):
             formatter.format_ticks(np.add(places[::-1], epoch))
             shared = formatter.get_offset()
         return Ticks(places, labels, shared)
-
-
-def _offsets(zone: tzinfo, days: Floats) -> Floats:
-    """How far the zone is ahead of UTC at each moment, in days."""
-    if (fixed := zone.utcoffset(None)) is not None:
-        return np.full(len(days), fixed / DAY)
-
-    def at(moments: Floats) -> Floats:
-        local = [(_EPOCH + day * DAY).astimezone(zone) for day in moments.clip(*TimeScale.reach)]
-        return np.array([(moment.utcoffset() or timedelta()) / DAY for moment in local])
-
-    # Asking the zone is slow: once a day, and each quarter of an hour on days when clocks change.
-    whole, which = whole_days(days)
-    first = at(whole)
-    offsets, changing = first[which], (first != at(whole + 1))[which]
-    quarters, which = np.unique(np.floor(days[changing] * 96 + 1e-9), return_inverse=True)
-    offsets[changing] = at((quarters + 0.5) / 96)[which]
-    return offsets
-
-
-def whole_days(days: Floats) -> tuple[Floats, Indices]:
-    """Few enough whole days to work through, and on which of them each time falls."""
-    whole = np.floor(np.where(np.isnan(days), 0, days))
-    if len(whole) and np.ptp(whole) < len(whole):
-        return np.arange(whole.min(), whole.max() + 1), (whole - whole.min()).astype(np.intp)
-    return np.unique(whole, return_inverse=True)
 
 
 def _spell_offset(days: float) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nwplot.arrays import Floats, Mask
+from nwplot.arrays import Floats, Mask, median
 from nwplot.errors import NwplotError, OptionError
 from nwplot.progress import log
 from nwplot.sample import Sample
@@ -215,10 +215,10 @@ class Fit:
     def slope(self, at: ArrayLike) -> Floats:
         """The change of the mean per unit of x, or per day; (M, p) if p > 1."""
         points = self._points(at)
-        slope = self._read(self._model.slope, at, len(points))
+        slope = self._read(self._model.slope, points.T, len(points))
         slope *= np.array([s.stretch(x) for s, x in zip(self._x_scales, points, strict=True)]).T
         if self._t_scale.logarithmic:
-            slope /= self._t_scale.stretch(self.mean(at))[:, None]
+            slope /= self._t_scale.stretch(self.mean(points.T))[:, None]
         return self._per_predictor(slope)
 
     def sigma_at(self, at: ArrayLike) -> Floats:
@@ -289,11 +289,7 @@ class Fit:
         left = places - np.maximum(1e-10 * np.ptp(sample.x_extent[0]), 4 * np.spacing(abs(places)))
         if cycle := sample.x_scales[0].cycle:
             left = wrapped(left, cycle)
-        counts = np.ones(len(sample)) if sample.counts is None else sample.counts
-        medians = (
-            np.quantile(x, 0.5, weights=counts, method="inverted_cdf") for x in sample.x.T[1:]
-        )
-        held = [np.full(len(places), median) for median in medians]
+        held = [np.full(len(places), median(x, sample.counts)) for x in sample.x.T[1:]]
         jump = self._estimate((places, *held)) - self._estimate((left, *held))
         if self.is_adaptive:  # both curves end here, where the data show least of their bias
             jump = replace(jump, se=(1.1 + 1.5 / sample.size**0.5) * jump.se)

@@ -72,13 +72,13 @@ class Pool:
 
     def _lone_row(self, sample: Sample) -> str | None:
         """A complaint, if the breaks cut off a stretch that has under two rows."""
-        scale = sample.x_scales[0]
-        places = scale.forward(self.breaks_in(sample))
-        if not len(places):
+        domain = self._cloud(sample).domain
+        if not domain.breaks:
             return None
-        stretch = np.searchsorted(places, sample.x[:, 0], side="right")
-        count = len(places) if scale.cycle else len(places) + 1
-        rows = np.bincount(stretch % count, sample.counts, count)
+        first = int(domain.period is not None)  # a cycle starts at a break
+        rows = np.bincount(domain.side(sample.x[:, 0]), sample.counts, len(domain.breaks) + 1)[
+            first:
+        ]
         return None if rows.min() > 1 else f"{spelled('breaks')} leaves under 2 rows on one side"
 
     def _cloud(self, sample: Sample) -> Cloud:

@@ -95,7 +95,10 @@ def values_from(values: Any, name: str) -> Floats:
 
 
 def probabilities_from(values: Any, name: str) -> Floats:
-    array = values_from(values, name)
+    try:
+        array = values_from(values, name)
+    except NwplotError:
+        raise OptionError(name, f"must be numbers between 0 and 1, not {values!r}") from None
     for value in array:
         if not 0 < value < 1:
             raise OptionError(name, f"must lie strictly between 0 and 1, not {value:g}")

@@ -167,6 +167,15 @@ def test_an_integer_is_a_year_on_a_date_axis():
         assert fit.mean(at) == pytest.approx([10])
 
 
+@pytest.mark.parametrize("local", ["2024-10-27T02:30", "2024-03-31T02:30", "2024-10-27T03:00"])
+def test_a_local_time_at_a_change_of_clocks_means_one_moment_however_it_is_given(local):
+    moment, scale = datetime.fromisoformat(local), TimeScale(BERLIN)
+    for typed in (local, moment, np.datetime64(local)):
+        assert scale.parse(typed) * 86_400 == pytest.approx(
+            moment.replace(tzinfo=BERLIN).timestamp(), abs=1e-3
+        )
+
+
 def test_zoned_times_are_printed_and_labelled_in_their_zone():
     scale = TimeScale(BERLIN)
     days = np.array([scale.parse("2024-03-31T00:30Z"), scale.parse("2024-03-31T01:30Z")])

@@ -8,7 +8,7 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
-from nwplot.parse.dates import zone_named
+from nwplot.parse.zones import zone_named
 from nwplot.scales import CalendarCycle, DurationScale, LogScale, Scale, TimeScale
 from nwplot.scales.cyclic import A_MONDAY, YEAR, cyclic_scale
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from nwplot import limits
-from nwplot.arrays import Indices
+from nwplot.arrays import Indices, shares_of_span
 from nwplot.draw import labels, record
 from nwplot.draw.curves import fixed_grid, refine, starting_grid
 from nwplot.draw.figure_options import Fits, Layers, Look, curve_fits
@@ -139,9 +139,8 @@ def _label_row(left: Panel, right: Panel, fit: Fit, kernels: int, look: Look) ->
 
 def kernel_rows(sample: Sample) -> Indices:
     """Every row, or 30 evenly spaced in rank, in the order of x."""
-    # Values that differ in their last bits only are tied.
     low, high = sample.x_limits[0]
-    x = np.rint((sample.x[:, 0] - low) * (2**33 / (high - low or 1)))
+    x = shares_of_span(sample.x[:, 0], low, high - low)
     ranks = np.linspace(0, len(x) - 1, min(len(x), _MOST_KERNELS)).round().astype(np.intp)
     ordered = np.sort(x)
     # Only the rows tied at those ranks need a full ordering, which makes row order irrelevant.

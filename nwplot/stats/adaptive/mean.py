@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from nwplot.arrays import Floats, Indices
+from nwplot.arrays import Floats, Indices, median
 from nwplot.stats.adaptive.blend import Blend, Settings
 from nwplot.stats.adaptive.stretch import LeftOut, Stretch, is_sampled, probability
 from nwplot.stats.bands.estimate import Estimate, simultaneous_tail, wilson_limits
@@ -55,11 +55,7 @@ class AdaptiveMean:
         """Each predictor's median width over the rows."""
         widths = np.concatenate([b.sigma_at(s.cells.cloud.x) for s, b in self._blends])
         rows = np.concatenate([stretch.cells.count for stretch in self._stretches])
-        middle = [
-            np.quantile(widths, half, axis=0, weights=rows, method="inverted_cdf")
-            for half in (0.5 - 1e-9, 0.5 + 1e-9)
-        ]
-        return np.asarray(np.mean(middle, axis=0))
+        return median(widths, rows)
 
     def support(self, at: Columns) -> Floats:
         """About how many rows lie within the local width, whatever their weights."""

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Mask
 from nwplot.progress import log, progress
 from nwplot.stats.bands.estimate import Estimate, simultaneous_tail
 from nwplot.stats.leave_one_out import Merged, Residuals
@@ -25,6 +25,11 @@ from nwplot.stats.sums.terms import monomials
 _WIDENING, _LEAST_SUPPORT = 1.5, 0.25
 # In noise sds. A curve that is less certain than this is extrapolating from stray points.
 _LARGEST_ERROR = 2.0
+
+
+def out_of_reach(smoother: Smoother, at: Columns) -> Mask:
+    wider = replace(smoother, sigma=_WIDENING * smoother.sigma)
+    return np.asarray(wider.log_support(at) < np.log(_LEAST_SUPPORT))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +58,8 @@ class Confidence:
         variance = Smoother(row_variance, sigma, 0).local_fit(at).mean.clip(0)
         inflation = noise.serial.inflation(points_in_reach * len(cells) / len(self._points))
         se = error * np.sqrt(variance * inflation)
-        support = Smoother(self._points.cloud, sigma, 0).log_support(at)
-        se[(support < np.log(_LEAST_SUPPORT)) | (error > _LARGEST_ERROR)] = np.nan
+        is_far = out_of_reach(replace(self.residuals.smoother, cloud=self._points.cloud), at)
+        se[is_far | (error > _LARGEST_ERROR)] = np.nan
         se *= np.sign(noise.freedom)
         if np.isnan(se).any():
             log.warning("the confidence band is left empty where too few observations are in reach")

@@ -8,15 +8,12 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.progress import log
 from nwplot.stats.adaptive.stretch import LeftOut
+from nwplot.stats.bands.confidence import out_of_reach
 from nwplot.stats.bounds import Bounds
 from nwplot.stats.distribution.adaptive import AdaptiveDistribution
 from nwplot.stats.leave_one_out import Residuals
-from nwplot.stats.local import Smoother
 from nwplot.stats.sums.cloud import Columns
 
-# The band is left empty where a kernel this many σ wide has less support than this.
-_REACH = 1.5
-_LEAST_SUPPORT = 0.25
 _MADE_UP = 2.7  # one bandwidth can follow the noise less than the adaptive mean can
 
 
@@ -29,10 +26,8 @@ class PredictionBand:
     bounds: Bounds
 
     def limits(self, at: Columns, level: float) -> tuple[Floats, Floats]:
-        smoother = self.residuals.smoother
-        log_support = Smoother(smoother.cloud, _REACH * smoother.sigma, 0).log_support(at)
         limits = np.array(self._distribution.prediction(at, level))
-        limits[:, log_support < np.log(_LEAST_SUPPORT)] = np.nan
+        limits[:, out_of_reach(self.residuals.smoother, at)] = np.nan
         if np.isnan(limits).any():
             log.warning("the prediction band is left empty where too few observations are in reach")
         return limits[0], limits[1]

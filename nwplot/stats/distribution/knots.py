@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from nwplot.arrays import Floats, Indices
+from nwplot.arrays import Floats, Indices, shares_of_span
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.sums.domain import Domain
 
@@ -26,8 +26,7 @@ class _Axis:
         low, span = x.min(), np.ptp(x)
         if not span:
             return cls(x[:1], np.zeros(1), Domain())
-        # Values that differ in their last bits are ties.
-        shares, value = np.unique(np.rint((x - low) / span * 2**33) / 2**33, return_inverse=True)
+        shares, value = np.unique(shares_of_span(x, low, span), return_inverse=True)
         values, tied = low + span * shares, np.bincount(value, rows)
         rank = (tied.cumsum() - tied / 2) / tied.sum()
         positions = (rank + (values - low) / (domain.period or span)) / 2
