@@ -46,3 +46,8 @@ def bytes_of(texts: Array) -> bytes:
     _, ends, data = texts.buffers()
     start, end = np.frombuffer(ends, np.int32, len(texts) + 1, 4 * texts.offset)[[0, -1]]
     return bytes(memoryview(data)[start:end]) if end > start else b""
+
+
+def is_filled(texts: Array) -> NDArray[Any]:
+    trimmed = pc.ascii_trim_whitespace(texts) if b" " in bytes_of(texts) else texts
+    return to_numpy(pc.binary_length(trimmed), np.int32) > 0

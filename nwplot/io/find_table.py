@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from nwplot.categories import name_key
 from nwplot.io.dialect import is_separator
-from nwplot.io.records import BLANKS, REMARK, Record, delimited, lines_of, loose_records
+from nwplot.io.records import BLANKS, REMARK, Record, delimited, loose_records
 from nwplot.io.source import Block
 from nwplot.io.survey import LIKELY_TOTAL, STATISTIC, Pattern, Row, Survey, is_summary, usual_width
 
@@ -96,10 +96,10 @@ def _layout(head: Block, survey: Survey, sep: str) -> Layout:
     rows = [row for _, row in records[start:]]
     if len(rows) > 1 and is_summary(rows[0], rows):
         start, rows = start + 1, rows[1:]
-    lines = lines_of(head.text)[: records[start].line - head.line + 1] if rows else ["\n"]
+    lines = head.text.splitlines(True)[: records[start].line - head.line + 1] if rows else [b""]
     # numpy.savetxt and many agencies put the names in a comment.
-    remarks = [line.lstrip("#\t ") for line in lines if REMARK.match(line) and line.strip("#\n ")]
-    in_remarks = loose_records(Block(1, "".join(remarks[-3:]).encode()), sep)
+    remarks = [line.lstrip(b"#\t ") for line in lines if REMARK.match(line) and line.strip(b"#\n ")]
+    in_remarks = loose_records(Block(1, b"".join(remarks[-3:])), sep)
     candidates = [
         row for _, row in in_remarks if len(row) == pattern.width and pattern.is_names(row)
     ]
@@ -160,7 +160,7 @@ def _are_numbered(row: Row, below: list[Row], pattern: Pattern, is_named: bool) 
     return row == positions if is_named else is_from_pandas
 
 
-def _names(names: Row, rows: list[Row], sep: str, first_line: str) -> Row:
+def _names(names: Row, rows: list[Row], sep: str, first_line: bytes) -> Row:
     """A line of names without a mark that opens it, and with a place for row names."""
     if sep in BLANKS and len(names) == usual_width(rows[:20]) + 1 and names[0][-1:] in ":%#/":
         return names[1:]
@@ -168,7 +168,7 @@ def _names(names: Row, rows: list[Row], sep: str, first_line: str) -> Row:
         # R's write.table puts a name before each row, and nothing above those names.
         counts = any(all(row[0] == str(n) for n, row in enumerate(rows, k)) for k in (0, 1))
         # With commas, the extra field may well be half of a number with a decimal comma.
-        if counts + first_line.startswith('"') > (1 if sep == "," else 0):
+        if counts + first_line.startswith(b'"') > (1 if sep == "," else 0):
             return ["", *names]
     return [re.sub(r"^#(?=[^\W\d])", "", names[0]), *names[1:]]
 

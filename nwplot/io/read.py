@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nwplot.arrays import Floats
+from nwplot.arrays import Floats, Indices
 from nwplot.categories import name_key
 from nwplot.columns import Column, Observations
 from nwplot.errors import NwplotError, no_effect, spelled
@@ -137,7 +137,7 @@ class _Reading:
         self, table: Table, roles: list[tuple[int, Role]], dialect: Dialect, asked: Sequence[str]
     ) -> None:
         self._table, self._dialect = table, dialect
-        self._lines: list[Sequence[int]] = []
+        self._lines: list[range | Indices] = []
         self._readers = []
         keys = set(map(name_key, asked))
         for index, role in roles:
@@ -150,7 +150,7 @@ class _Reading:
             if row < len(lines):
                 break
             row -= len(lines)
-        return self._table.place(lines[row])
+        return self._table.place(int(lines[row]))
 
     def columns(self, limit: Limit | None = None) -> list[Column]:
         rows = 0

@@ -2,21 +2,19 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
 
 from nwplot.errors import NwplotError, spelled
 from nwplot.io import records
-from nwplot.io.arrow import bytes_of, from_numpy, from_texts, to_numpy
+from nwplot.io.arrow import Array, from_numpy, is_filled, text_scalar
 from nwplot.io.find_table import find_footer, find_layout
-from nwplot.io.records import BLANKS, REMARK, UNCLOSED_QUOTE, OpenRecord, Record
+from nwplot.io.records import BLANKS, Alike, Record, Split
 from nwplot.io.source import Block, LineError, confined, count_lines
-from nwplot.io.survey import Survey
+from nwplot.io.survey import Survey, usual_width
 from nwplot.io.table import Batch, Table
 from nwplot.limits import COLUMNS, LINE_BYTES
 from nwplot.parse.cells import quoted
@@ -25,6 +23,7 @@ from nwplot.progress import log
 HEAD_LINES = 1000  # with content; the header is sought among these
 HEAD_BYTES = 1 << 20
 TAIL_BYTES = 1 << 14  # the footer is sought among these
+_UNCLOSED_QUOTE = 'a quote (") opens here and is not closed; close it or remove it'
 _EUROSTAT = re.compile(rb"[\w,]+\\(TIME_PERIOD|time|geo)\t")
 # A row labelled Subtotal or, as spreadsheets write it, North Total below a row labelled North.
 _SUBTOTAL = re.compile(
@@ -46,8 +45,6 @@ class TextTable(Table):
         rows, pattern = [row for _, row in layout.rows], layout.pattern
         super().__init__(name, layout.headers, pattern.width, rows, pattern.kinds, layout.sep)
         self.first_line = layout.rows[0].line if layout.rows else 1
-        self._delimiter = records.delimiter_of(self.sep)
-        self._comments = 0
 
     def check(self) -> None:
         """Refuse a file without a table, and say what stands above one."""
@@ -69,21 +66,25 @@ class TextTable(Table):
     def batches(self, indices: Collection[int]) -> Iterator[Batch]:
         skipped = self.first_line - self._first.line
         first = Block(self._first.line + skipped, self._first.text.split(b"\n", skipped)[-1])
-        rest = Block(0, b"")  # an unfinished record
+        rest, comments = Block(0, b""), 0
+        usual = max(usual_width(self.first_rows), 1)
+
+        def wanted(width: int) -> list[int]:
+            return [i for i in range(width) if i in indices or i >= self.width]
+
         for block, is_tail in _with_tail(chain([first], self._blocks)):
             block = records.delimited(block, self.sep)
             block = Block(rest.line, rest.text + block.text) if rest.text else block
             block = self._without_footer(block) if is_tail else block
             self._refuse_second_header(block, indices)
-            batch, rest = self._regular(block, indices), Block(0, b"")
-            if batch is None:
-                batch, rest = self._irregular(block, indices)
-            if len(batch.lines):
+            split = records.split(block, self.sep, usual, wanted)
+            if batch := self._batch(split, indices):
                 yield batch
-        if rest.text:
-            raise LineError(rest.line, UNCLOSED_QUOTE)
-        if self._comments:
-            log.warning("skipped the comment lines (#) among the data: %d", self._comments)
+            rest, comments = split.rest, comments + split.comments
+            if len(rest.text) > (0 if is_tail else LINE_BYTES.most):
+                raise LineError(rest.line, _UNCLOSED_QUOTE)
+        if comments:
+            log.warning("skipped the comment lines (#) among the data: %d", comments)
 
     def _first_block(self) -> Block:
         """From the first line that is not empty."""
@@ -118,91 +119,48 @@ class TextTable(Table):
         """Names that are numbers would pass for a row."""
         if self.headers and self._survey.kind(self.headers[0][max(indices)]) == "number":
             names = [f'"?{re.escape(name)}"?' for name in self.headers[0]]
-            header = f" *{re.escape(self._delimiter)} *".join(names).encode()
+            header = f" *{re.escape(records.delimiter_of(self.sep))} *".join(names).encode()
             if found := re.search(b"(?m)^" + header + b"$", block.text):
                 cause = f"a second table starts here; choose one with {spelled('lines')}"
                 raise LineError(block.line + count_lines(block.text[: found.start()]), cause)
 
-    def _regular(self, block: Block, indices: Collection[int]) -> Batch | None:
-        """None unless each line is empty or one row, and all rows have one length."""
-        text, has_quotes = block.text, b'"' in block.text
-        if (b"#" in text or b"`" in text) and REMARK.search(text.decode()):
+    def _batch(self, split: Split, indices: Collection[int]) -> Batch | None:
+        faults = [LineError(line, _UNCLOSED_QUOTE) for line in split.strays[:1]]
+        faults += filter(None, map(self._width_fault, split.parts))
+        if faults:
+            raise min(faults, key=lambda fault: fault.line)
+        if not split.parts:
             return None
-        if has_quotes and self.sep != " " and b' "' in text:  # Arrow takes that for text
-            return None
-        names = [f"f{index}" for index in {*indices, *range(self.width - 1, self.width + 2)}]
-        try:
-            table = csv.read_csv(
-                pa.py_buffer(text + b"\n" if has_quotes else text),  # an open quote swallows it
-                csv.ReadOptions(
-                    use_threads=False, block_size=len(text) + 2, autogenerate_column_names=True
-                ),
-                csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False),
-                csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(names, pa.string()),
-                    include_columns=names,
-                    include_missing_columns=True,
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        count = len(table) - has_quotes
-        columns = {int(name[1:]): table[name].chunk(0)[:count] for name in names}
-        last, spare, beyond = (columns[self.width + offset] for offset in (-1, 0, 1))
-        if (has_quotes and count != count_lines(text)) or bytes_of(spare) or not beyond.null_count:
-            return None
-        if any(columns[index].null_count for index in indices):
-            return None
-        if last.null_count and self.sep in BLANKS:
-            return None
-        batch = Batch(range(block.line, block.line + count), {i: columns[i] for i in indices})
-        return self._without_empty_lines(batch, text)
+        lines = np.concatenate([part.lines for part in split.parts])
+        order = from_numpy(np.argsort(lines)) if len(split.parts) > 1 else None
 
-    def _without_empty_lines(self, batch: Batch, text: bytes) -> Batch:
-        """An empty line is no row, whereas a row of missing values is counted."""
-        is_row = np.zeros(len(batch.lines), bool)
-        for cells in batch.cells.values():
-            cells = pc.ascii_trim_whitespace(cells) if b" " in text else cells
-            is_row |= to_numpy(pc.binary_length(cells), np.int32) > 0
-            if is_row.all():
-                return batch
-        lines, filler = text.split(b"\n"), f' \t"{self._delimiter}'.encode()
-        is_row[~is_row] = [bool(lines[row].strip(filler)) for row in np.flatnonzero(~is_row)]
-        numbers: Sequence[int] = np.flatnonzero(is_row) + batch.lines[0]  # type: ignore[assignment]
-        return Batch(numbers, {i: c.filter(from_numpy(is_row)) for i, c in batch.cells.items()})
+        def column(index: int) -> Array:
+            """A row that ends early is missing its last cells."""
+            runs = [
+                cells[index] if index < width else pa.repeat(text_scalar(""), len(own))
+                for own, width, cells in split.parts
+            ]
+            return runs[0] if order is None else pa.concat_arrays(runs).take(order)
 
-    def _irregular(self, block: Block, indices: Collection[int]) -> tuple[Batch, Block]:
-        """The rows, and an unfinished record to put before the next block."""
-        lines, rest = records.lines_of(block.text), Block(0, b"")
-        numbers: list[int] = []
-        cells: dict[int, list[str]] = {index: [] for index in indices}
-        try:
-            for number, fields in records.split_records(lines, block.line, self._delimiter):
-                if len(fields) != self.width:
-                    self._check_width(fields, number)
-                numbers.append(number)
-                for index, column in cells.items():
-                    column.append(fields[index] if index < len(fields) else "")
-        except OpenRecord as error:
-            cut = error.line - block.line
-            lines, rest = lines[:cut], Block(error.line, "".join(lines[cut:]).encode())
-            if len(rest.text) > LINE_BYTES.most:
-                raise
-        self._comments += sum(line[0] == "#" and bool(REMARK.match(line)) for line in lines)
-        return Batch(numbers, {index: from_texts(cells[index]) for index in cells}), rest
+        span = range(lines.min(), lines.max() + 1)  # it takes no memory
+        numbers = span if len(span) == len(lines) else np.sort(lines)
+        return Batch(numbers, {index: column(index) for index in indices})
 
-    def _check_width(self, fields: list[str], line: int) -> None:
-        count = f"{len(fields)} where the table has {self.width}"
-        if any(fields[self.width :]):
-            raise LineError(
-                line,
-                f"too many fields from column {self.width + 1} on, {count}; put quotes around "
-                f"cells that hold the separator, or give {spelled('sep')} or {spelled('lines')}",
-            )
-        if self.sep in BLANKS and len(fields) < self.width:
+    def _width_fault(self, part: Alike) -> LineError | None:
+        count = f"{part.width} where the table has {self.width}"
+        if self.sep in BLANKS and part.width < self.width:
             remedy = "spaces do not show which is empty, so write NA there"
-            raise LineError(line, f"too few fields, {count}; {remedy}")
+            return LineError(part.lines[0], f"too few fields, {count}; {remedy}")
+        is_long = np.zeros(len(part.lines), bool)
+        for index in range(self.width, part.width):
+            is_long |= is_filled(part.cells[index])
+        if not is_long.any():
+            return None
+        return LineError(
+            part.lines[is_long.argmax()],
+            f"too many fields from column {self.width + 1} on, {count}; put quotes around "
+            f"cells that hold the separator, or give {spelled('sep')} or {spelled('lines')}",
+        )
 
 
 def _without_subtotals(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from nwplot.arrays import Indices
 from nwplot.io.arrow import Array
 from nwplot.scales import Scale
 
 
 class Batch(NamedTuple):
-    lines: Sequence[int]  # each row's
+    lines: range | Indices  # each row's
     cells: dict[int, Array]  # by column index
 
 

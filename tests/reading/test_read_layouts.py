@@ -30,6 +30,8 @@ SAME_TABLE = {
     "padded title": "Report 2024,\n,\na,b\n" + BODY,
     "export details": "Exported,2024-01-31\nRows,3\nBy,me\n\na,b\n" + BODY,
     "comments": "# made by; me\n# 1,2\na,b\n1.5,10\n# 7,7\n2,-20.5\n3.25,30\n",
+    "comments with a quote": '# a,"b\na,b\n1.5,10\n# c,"d\n2,-20.5\n# e"\n3.25,30\n# f,"\n',
+    "rows of many lengths": "a,b,c,d\n1.5,10,n,o\n2,-20.5\n3.25,30,p\n",
     "numpy header": "# a b\n" + BODY.replace(",", " "),
     "fenced": "```csv\na,b\n" + BODY + "```\n",
     "units": "a,b\n[m],kg\n" + BODY,

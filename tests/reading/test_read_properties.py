@@ -11,7 +11,7 @@ import pytest
 from samples_from_files import read_samples
 
 from nwplot import NwplotError
-from nwplot.io import rows, source
+from nwplot.io import records, rows, source
 
 DATE_FORMATS = ["%Y-%m-%dT%H:%M:%S", "%d/%m/%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%d %b %Y %X"]
 ENCODINGS = {
@@ -102,18 +102,24 @@ def test_any_dialect_reads_back_equal(save, seeds=range(150)):
         assert rows_of(save(gzip.compress(content) if seed % 5 == 0 else content)) == expected, seed
 
 
-def test_damage_gives_a_clean_error_or_one_result_on_both_paths(
-    save, monkeypatch, seeds=range(300)
-):
-    results = []
-    for seed in seeds:
-        path = save(damaged(random_file(seed)[0], random.Random(seed)))
-        results.append(by_arrow := outcome(path))
-        with monkeypatch.context() as patch:
-            patch.setattr(rows.TextTable, "_regular", lambda *_: None)
-            assert outcome(path) == by_arrow, seed
-        assert by_arrow is None or np.isfinite([row[1:] for row in by_arrow]).all()
+def test_damage_gives_a_clean_error_or_finite_rows(save, seeds=range(300)):
+    results = [outcome(save(damaged(random_file(s)[0], random.Random(s)))) for s in seeds]
+    assert np.isfinite([row[1:] for rows in filter(None, results) for row in rows]).all()
     assert 0.1 < results.count(None) / len(results) < 0.9
+
+
+def test_ragged_records_are_split_as_the_csv_module_splits_them(seeds=range(300)):
+    cells = ["1", "", " 2 ", 'a"b', '"c,d"', ' "e, f"', '"g\nh"', '"i ""j"""', '"k\n\n# l"', '""']
+    for seed in seeds:
+        rng = random.Random(seed)
+        lines = (",".join(rng.choices(cells, k=rng.randrange(5))) + "\n" for _ in range(8))
+        text, expected, line = "".join(lines), [], 7
+        reader = csv.reader(io.StringIO(text), skipinitialspace=True)
+        for fields in reader:
+            expected.append((line, [field.strip() for field in fields]))
+            line = 7 + reader.line_num
+        found = records.loose_records(source.Block(7, text.encode()), ",")
+        assert found == [record for record in expected if any(record[1])], seed
 
 
 CELLS = [
