@@ -133,10 +133,10 @@ class Times:
         self._reader.add(np.frombuffer(bytes_of(pc.ascii_rpad(texts, width, "\0")), f"S{width}"))
 
     def column(self, name: str) -> Column:
-        days, zone, is_mixed = self._reader.finish()
+        days, zone, is_mixed, is_clock = self._reader.finish()
         if is_mixed:
             log.info("the times in %s have several offsets, and are converted to UTC", quoted(name))
-        return Column(name, days, TimeScale(zone, self._date_format))
+        return Column(name, days, TimeScale(zone, self._date_format, is_clock))
 
 
 class Labels:

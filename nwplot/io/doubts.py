@@ -11,7 +11,7 @@ from nwplot.io.column_readers import Numbers
 from nwplot.io.dialect import Dialect
 from nwplot.io.table import Table
 from nwplot.parse.cells import CellError
-from nwplot.parse.numbers import marks_that_read, value_of
+from nwplot.parse.numbers import MARKS, marks_that_read, value_of
 
 _CONTINENTAL = re.compile(r"€|^\d\d?\. ?\d\d?\. ?\d\d")
 _NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 11) for part in range(5)]
@@ -24,30 +24,27 @@ _CODES = np.array(
 
 
 def settle_marks(columns: Sequence[Numbers], table: Table) -> None:
-    """Give a mark to each column like 1,234 if the file speaks for just one.
+    """Give a mark to each column like 1,234, or leave it open to be refused.
 
-    The custom is a comma between semicolons and a point elsewhere. The other columns in use can
-    show that a mark is decimal, but make it group thousands only where custom agrees.
+    The separator sets the mark: a comma between semicolons, a point elsewhere. Only a column in use
+    can prove it to be the other. Anything else can only cast doubt.
     """
-    shown = {
-        m for column in columns if len(column.readings.open) == 1 for m in column.readings.open
-    }
+    proven = {m for each in columns if len(each.readings.open) == 1 for m in each.readings.open}
     usual = "," if table.sep == ";" else "."
     first_row = [*(table.headers[0] if table.headers else []), *table.first_rows[0]]
-    hinted = {marks.pop() for marks in map(marks_that_read, first_row) if len(marks) == 1}
-    is_unusual = bool(hinted - {usual})
-    is_unusual |= usual == "." and any(map(_CONTINENTAL.search, first_row))
+    is_foreign = {*MARKS} - {usual} in map(marks_that_read, first_row)
+    is_foreign |= usual == "." and any(map(_CONTINENTAL.search, first_row))
     doubts = [(column, doubt[1]) for column in columns if (doubt := column.readings.doubt())]
     # Between commas, 1,234 needs quotes, which is how thousands are written there.
     has_thousands = any("," in cell and column.suggests_thousands() for column, cell in doubts)
-    if table.sep == "," and has_thousands and not is_unusual:
-        shown = shown or {"."}
+    if table.sep == "," and has_thousands and not is_foreign:
+        proven = proven or {"."}
     for column, cell in doubts:
         own = "," if "," in cell else "."
-        if shown == {own} or (shown == {usual} and not table.is_sheet):
-            column.mark = next(iter(shown))
-        elif own == usual and not (shown or is_unusual):
-            column.mark = usual if hinted or not column.suggests_thousands() else None
+        if proven == {own} or (proven == {usual} and not table.is_sheet):
+            (column.mark,) = proven
+        elif own == usual and not (proven or is_foreign or column.suggests_thousands()):
+            column.mark = usual
 
 
 def without_codes(values: Floats, dialect: Dialect) -> Floats:

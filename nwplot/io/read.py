@@ -93,7 +93,12 @@ def read_points(
         roles: list[Role] = ["time" if s.is_calendar else "number" for s in scales]
         reading = _Reading(table, list(zip(indices, roles, strict=True)), dialect, names)
         columns = reading.columns(POINTS)
-    points = np.array([s.adopt(c.values, c.scale) for c, s in zip(columns, scales, strict=True)]).T
+    try:
+        points = np.array(
+            [s.adopt(c.values, c.scale) for c, s in zip(columns, scales, strict=True)]
+        ).T
+    except NwplotError as error:
+        raise NwplotError(f"{table.name}: {error}") from None
     is_complete = ~np.isnan(points).any(axis=1)
     if not is_complete.any():
         raise NwplotError(f"{table.name} has no complete point")

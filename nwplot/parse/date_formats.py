@@ -81,6 +81,10 @@ def is_date(cell: str, date_format: str | None = None) -> bool:
     )
 
 
+def is_clock(format: str) -> bool:
+    return set(pattern_of(format).groupindex) <= set("HIMSfpzZ")
+
+
 def matches_format(cell: str, date_format: str | None) -> bool:
     return date_format is not None and pattern_of(date_format).fullmatch(_shape(cell)) is not None
 

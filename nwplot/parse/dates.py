@@ -18,6 +18,7 @@ from nwplot.parse.date_formats import (
     ORDERS,
     ZONES,
     format_of,
+    is_clock,
     matches_format,
     pattern_of,
     shape_of,
@@ -36,6 +37,7 @@ class Dates(NamedTuple):
     days: Floats  # NaN where missing
     zone: tzinfo | None  # the one that all carry, or UTC if they carry several
     is_mixed: bool
+    is_clock: bool  # they are times with no date
 
 
 def to_days(moments: NDArray[np.datetime64]) -> Floats:
@@ -66,7 +68,7 @@ def parse_date(text: str, date_format: str | None = None, zone: tzinfo | None = 
     reader = DateReader(date_format)
     reader.add(np.array([_encoded(text)]))
     try:
-        days, own_zone, _ = reader.finish()
+        days, own_zone, *_ = reader.finish()
     except CellError:
         raise NwplotError(
             f"the date {quoted(text)} is ambiguous; write it as year-month-day"
@@ -100,7 +102,7 @@ class DateReader:
         self._readings = Readings([date_format] if date_format else ORDERS)
         self._date_format = date_format
         self._zones: set[tzinfo | None] = set()
-        self._formats: set[str | None] = set()
+        self._formats: set[str] = set()
 
     def add(self, texts: Texts) -> None:
         def text(row: int) -> str:
@@ -112,8 +114,7 @@ class DateReader:
             for rows, format in zip(alike, formats, strict=True):
                 if format:
                     days[rows], zones = _convert(texts[rows], pattern_of(format))
-                    self._note_zones(zones, int(rows[0]), text(rows[0]))
-                    self._formats.add(format)
+                    self._note(format, zones, int(rows[0]), text(rows[0]))
             return days
 
         def read(way: str) -> Floats:
@@ -133,7 +134,7 @@ class DateReader:
 
     def finish(self) -> Dates:
         days, doubt = self._readings.values(), self._readings.doubt()
-        if doubt and not self._is_day_first(days):
+        if doubt:
             row, cell = doubt
             choices = ", or ".join(
                 f"{spelled('date_format', format_of(cell, order))} if the {_FIRST[order]}"
@@ -143,23 +144,22 @@ class DateReader:
         if not self._date_format and self._formats in ({"%Y-%m"}, {"%Y/%m"}):
             _refuse_seasons(days, str(*self._formats))
         is_mixed = len(self._zones) > 1
-        return Dates(days, UTC if is_mixed else next(iter(self._zones), None), is_mixed)
+        zone = UTC if is_mixed else next(iter(self._zones), None)
+        return Dates(days, zone, is_mixed, any(map(is_clock, self._formats)))
 
-    def _is_day_first(self, days: Floats) -> bool:
-        """31.01.24 is so by custom, unless the year first would bring the dates closer."""
-        if not all(re.match(r"%.\.", format or "") for format in self._formats):
-            return False
-        others = self._readings.values("ymd")
-        return bool(np.nanmax(days) - np.nanmin(days) <= np.nanmax(others) - np.nanmin(others))
-
-    def _note_zones(self, zones: set[tzinfo | None], row: int, cell: str) -> None:
+    def _note(self, format: str, zones: set[tzinfo | None], row: int, cell: str) -> None:
         self._zones |= zones
-        if None in self._zones and len(self._zones) > 1:
-            raise CellError(
-                row,
-                f"{quoted(cell)} has {'no' if None in zones else 'a'} time zone, unlike "
-                "the times above it; give one to all of them or to none",
-            )
+        self._formats |= {format} if zones else set()
+        for part, is_absent, are_absent in (
+            ("time zone", None in zones, {zone is None for zone in self._zones}),
+            ("date", is_clock(format), set(map(is_clock, self._formats))),
+        ):
+            if len(are_absent) > 1:
+                raise CellError(
+                    row,
+                    f"{quoted(cell)} has {'no' if is_absent else 'a'} {part}, unlike "
+                    "the times above it; give one to all of them or to none",
+                )
 
     def _why_not(self, cell: str, days: float) -> str:
         option = spelled("date_format")

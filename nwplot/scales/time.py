@@ -57,6 +57,8 @@ class TimeScale(MeasuredInDays):
     def adopt(self, values: Floats, own: Scale) -> Floats:
         if isinstance(own, DurationScale):
             raise NwplotError("it holds durations, where the data hold dates")
+        if isinstance(own, TimeScale) and own.is_clock and not self.is_clock:
+            raise NwplotError("it holds times with no date; write them as in 2024-01-31T12:00")
         return self.from_local(values) if isinstance(own, TimeScale) and not own.zone else values
 
     def to_local(self, days: Floats) -> Floats:

@@ -140,6 +140,13 @@ def test_points_without_an_offset_are_in_the_zone_of_the_data(read, save):
     assert read_points(save("when\n1970-01-02 12:00\n"), like).tolist() == [[1.25]]
 
 
+def test_points_with_no_date_suit_only_data_with_none(read, save):
+    dated, clock = read("when,t\n2024-01-31T10:00,2\n"), read("when,t\n10:00,2\n")
+    assert read_points(save("when\n12:00\n"), clock).tolist() == [[0.5]]
+    with pytest.raises(NwplotError, match=r"data.csv: .*no date"):
+        read_points(save("when\n12:00\n"), dated)
+
+
 def test_an_accent_is_one_letter_however_it_is_stored(read_groups, caplog):
     groups = read_groups("x,t,g\n1,2,é\n3,4,e\u0301\n5,6,É\n", group="g")
     assert {sample.group: len(sample) for sample in groups} == {"é": 2, "É": 1}

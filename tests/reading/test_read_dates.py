@@ -20,7 +20,7 @@ def table(*cells):
 SPELLINGS = {
     (2024, 1, 31): [
         *("2024-01-31", "2024/1/31", "2024.01.31", "20240131", "2024年1月31日", "２０２４/1/31"),
-        *("31/01/2024", "1/31/2024", "01-31-2024", "31.1.2024", "31. 1. 2024", "31.01.24"),
+        *("31/01/2024", "1/31/2024", "01-31-2024", "31.1.2024", "31. 1. 2024"),
         *("1/31/24", "31 Jan 2024", "31-Jan-24", "31JAN2024", "January 31, 2024", "2024-Jan-31"),
         "Wednesday, January 31, 2024",
     ],
@@ -126,7 +126,7 @@ def test_a_shift_to_utc_is_said_once(read, caplog, zone, notes):
 def test_one_offset_is_the_column_s_zone(read):
     tokyo = timezone(timedelta(hours=9))
     assert read(table("2024-01-31 10:15+09:00", "2024-06-01 10:15 JST")).x_scales[0].zone == tokyo
-    assert parse_dates(["2024-01-31 10:15"])[1:] == (None, False)
+    assert parse_dates(["2024-01-31 10:15"])[1:3] == (None, False)
     assert parse_dates(["10:15+09:00", "10:15+09:30"])[1:] == (UTC, True)
     assert parse_date("2024-01-31 09:00", zone=tokyo) == days(2024, 1, 31)
     assert parse_date("2024-01-31 09:00Z", zone=tokyo) == days(2024, 1, 31, 9)
@@ -195,3 +195,20 @@ def test_typed_dates():
     ]:
         with pytest.raises(NwplotError, match=message):
             parse_date(text)
+
+
+@pytest.mark.parametrize(
+    "cells", [("31.01.24", "01.02.24"), ("24.01.01", "24.02.01"), ("20.03.01", "21.03.01")]
+)
+def test_a_short_year_that_could_come_first_is_never_guessed(read, cells):
+    text = "day,t\n{},1\n{},2\n".format(*cells)
+    with pytest.raises(NwplotError, match=r"line 2.*%d.%m.%y if the day.*%y.%m.%d if the year"):
+        read(text)
+    for format in ("%d.%m.%y", "%y.%m.%d"):
+        days = [(datetime.strptime(cell, format) - datetime(1970, 1, 1)).days for cell in cells]
+        assert read(text, date_format=format).x[:, 0].tolist() == days
+
+
+def test_a_time_with_no_date_among_dated_ones_is_refused(read):
+    with pytest.raises(NwplotError, match=r"line 3.*'13:00' has no date"):
+        read("when,t\n2024-01-31 12:00,1\n13:00,2\n")

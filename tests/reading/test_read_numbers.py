@@ -65,14 +65,14 @@ def test_thousands_or_decimals_is_never_guessed(read, text, point, comma):
         (table(["$1,234", "$9,870"]), 1234),
         (table(["1,234", "9,870"], ";", x="1{}.01.2024"), 1.234),
         ('x,t\n"1,000","1,234"\n980,"2,345"\n', 1234),
-        ("u,x,t\n0.5,1,1.234\n0.5,2,987\n", 1.234),
+        ("x,t\n0.5,1.234\n2,987\n", 1.234),
         (table(["1.234"] * 900 + ["2,5"], ";"), 1234),
         (table(["1.234"] * 900 + ["2.5"], ";"), 1.234),
         (table(["1.234"] * 900, ";") + "0,5;1\n", 1234),
     ],
     ids=range(13),
 )
-def test_anything_in_the_file_may_settle_the_mark(read, text, first):
+def test_the_separator_or_a_column_in_use_settles_the_mark(read, text, first):
     assert read(text).t[0] == first
 
 
@@ -93,6 +93,7 @@ def test_a_doubt_may_arise_late(read):
         table(["$1,200", "$2,980"], ";"),
         table(["1,799 €", "1,819 €"]),
         table(["1,200", "980"], x="1{}.01.2024"),
+        "firmware\tx\tt\n2.1\t1\t3.301\n2.1\t2\t987\n",
         "x\tUmsatz (€)\n1\t1.200\n2\t2.980\n",
     ],
 )
