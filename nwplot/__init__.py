@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nwplot.stats.fit import Fit
     from nwplot.stats.groups import Groups
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Fit",
     "Groups",

@@ -34,8 +34,9 @@ def changes(before: Drawn, after: Drawn) -> list[str]:
     found = [change for change in found if change.size] or found
     found.sort(key=lambda change: -change.size)
     layers = [change.words for change in found]
-    if not layers and before.artists is not None and after.artists is not None:
-        layers = list(_artist_changes(before.artists, after.artists))
+    for old, new in ((before.artists, after.artists), (before.details, after.details)):
+        if not layers and old is not None and new is not None:
+            layers = list(_artist_changes(old, new))
     return [*_text_changes(before.texts, after.texts), *layers]
 
 

@@ -19,7 +19,7 @@ from nwplot.draw.record import Drawn, Series
 from nwplot.errors import NwplotError
 
 KEY = "nwplot-baseline"
-VERSION = 2
+VERSION = 3
 HOW_TO_STORE = "store this figure with --update (in Python, update=True)"
 
 _DIGITS = 8  # of a series' scale: a hundredth of the tolerance
@@ -46,7 +46,8 @@ def encode(record: Drawn) -> dict[str, str]:
         }
         for name, series in record.series.items()
     }
-    parts = {"texts": record.texts, "series": series, "artists": record.artists or {}}
+    parts: dict[str, Any] = {"texts": record.texts, "series": series}
+    parts |= {"artists": record.artists or {}, "details": record.details or {}}
     text = json.dumps(parts, separators=(",", ":"), default=np.ndarray.tolist)
     return {KEY: f"{VERSION}:{base64.b64encode(zlib.compress(text.encode())).decode()}"}
 
@@ -72,7 +73,7 @@ def read(path: Path) -> Drawn:
     version, _, packed = str(text).partition(":")
     try:
         if int(version) in range(1, VERSION + 1):
-            return _decode(packed, has_artists=int(version) > 1)
+            return _decode(packed, int(version))
         is_newer = int(version) > VERSION
     except _SIGNS_OF_DAMAGE:
         is_newer = False
@@ -84,7 +85,7 @@ def read(path: Path) -> Drawn:
     raise NwplotError(f"the record in {path} is damaged; restore the file, or {HOW_TO_STORE}")
 
 
-def _decode(packed: str, has_artists: bool) -> Drawn:
+def _decode(packed: str, version: int) -> Drawn:
     inflater = zlib.decompressobj()
     text = inflater.decompress(base64.b64decode(packed, validate=True), _MOST_BYTES)
     if not inflater.eof:  # the checksum comes last
@@ -93,7 +94,10 @@ def _decode(packed: str, has_artists: bool) -> Drawn:
     return Drawn(
         {name: str(text) for name, text in record["texts"].items()},
         {name: _series(**fields) for name, fields in record["series"].items()},
-        {name: _appearance(of) for name, of in record["artists"].items()} if has_artists else None,
+        *(
+            {name: _appearance(traits) for name, traits in record[part].items()}
+            for part in ("artists", "details")[: version - 1]
+        ),
     )
 
 

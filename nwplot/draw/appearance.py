@@ -16,11 +16,12 @@ from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path
-from matplotlib.text import Text
-from matplotlib.transforms import Affine2D
+from matplotlib.text import Annotation, Text
+from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
 from nwplot.arrays import Floats, Indices
+from nwplot.draw.page import ticks
 
 Appearance = dict[str, str | Indices]
 
@@ -34,19 +35,97 @@ def appearances(ax: Axes, names: dict[Artist, str]) -> Iterator[tuple[str, Appea
     """The panel itself, and every artist in it; one that is not in `names` gets a number."""
     view = [getattr(ax, angle) for angle in ("elev", "azim", "roll") if ax.name == "3d"]
     yield "panel", {"colour": _colours(ax.get_facecolor()), "view": f"{ax.axison} {view}"}
+    for name, artist in _artists(ax, names):
+        found = _paint(artist)
+        if ax.name != "3d":  # there, drawing rewrites the order and the paths
+            found["layer"] = f"{artist.get_zorder():g}"
+            if not isinstance(artist, Text | ContourSet):
+                found["outline"] = _outline(artist, ax)
+        yield name, found
+
+
+def details(ax: Any, names: dict[Artist, str]) -> Iterator[tuple[str, Appearance]]:
+    """The rest of what shows: the axes, the lettering, regions' edges and places in 3-D."""
+    is_flat = ax.name != "3d"
+    yield "title", lettering_of(ax.title)
+    for name, spine in ax.spines.items() if is_flat else ():
+        yield f"{name} edge", _paint(spine) if spine.get_visible() else {}
+    for name in "xy" if is_flat else "xyz":
+        axis = getattr(ax, f"{name}axis")
+        yield f"{name} label", lettering_of(axis.label)
+        yield f"{name} axis", _ticks(axis, is_flat) if axis.get_visible() else {}
+    for name, artist in _artists(ax, names):
+        if isinstance(artist, Text):
+            yield name, lettering_of(artist) | _text_place(artist, ax)
+        elif not is_flat:
+            yield name, {"outline": _shadows(artist, ax)}
+        elif isinstance(artist, ContourSet) and artist.filled:  # labels cut gaps in the others
+            yield name, {"outline": _outline(artist, ax)}
+
+
+def lettering_of(text: Text) -> Appearance:
+    if not text.get_visible():
+        return {}
+    return {
+        "colour": _colours(text.get_color(), text.get_alpha()),
+        "size": _lengths(text.get_fontsize()),
+        "style": f"{text.get_fontweight()} {text.get_fontstyle()}",
+    }
+
+
+def _artists(ax: Axes, names: dict[Artist, str]) -> Iterator[tuple[str, Any]]:
     # Which contours have room for a label depends on the font.
     labels = [t for each in ax.collections if isinstance(each, ContourSet) for t in each.labelTexts]
-    artists = [*ax.images, *ax.collections, *ax.patches, *ax.lines, *ax.texts]
     unnamed = 0
-    for artist in artists:
+    for artist in [*ax.images, *ax.collections, *ax.patches, *ax.lines, *ax.texts]:
         if artist.get_visible() and artist not in labels:
             unnamed += artist not in names
-            found = _paint(artist)
-            if ax.name != "3d":  # there, drawing rewrites the order and the paths
-                found["layer"] = f"{artist.get_zorder():g}"
-                if not isinstance(artist, Text | ContourSet):
-                    found["outline"] = _outline(artist, ax)
-            yield names.get(artist, f"further artist {unnamed}"), found
+            yield names.get(artist, f"further artist {unnamed}"), artist
+
+
+def _ticks(axis: Any, is_flat: bool) -> Appearance:
+    """How many of our own ticks fit is a matter of rendering."""
+    places = [] if ticks.are_ours(axis) else list(axis.get_majorticklocs())
+    labels = axis.get_major_formatter().format_ticks(places) if places else []
+    tick = axis.majorTicks[0]
+    parts = (tick.tick1line, tick.tick2line, tick.label1, tick.label2, tick.gridline)
+    found = lettering_of(tick.label1) | {
+        "ticks": "ours" if ticks.are_ours(axis) else f"{[f'{p:.9g}' for p in places]} {labels}",
+        "minor ticks": type(axis.get_minor_locator()).__name__,
+    }
+    if is_flat:
+        found["marks or grid"] = f"{[part.get_visible() for part in parts]}"
+        found["angle"] = f"{tick.label1.get_rotation():g}"
+    return found
+
+
+def _text_place(text: Any, ax: Any) -> Appearance:
+    """Its anchor, and for an annotation also its words, in the coordinates that it was given."""
+    places = [(text.get_unitless_position(), getattr(text, "anncoords", text.get_transform()))]
+    if isinstance(text, Annotation):
+        places.append(
+            ((ax.convert_xunits(text.xy[0]), ax.convert_yunits(text.xy[1])), text.xycoords)
+        )
+    found = []
+    for place, system in places:
+        system = ax.transData if system == "data" else system
+        if isinstance(system, Transform):
+            place = ax.transAxes.inverted().transform(system.transform(place))
+        # Our labels make way for one another by a point or two.
+        found.append(np.multiply(place, 1 if str(system).endswith(("points", "pixels")) else AXIS))
+    return {"place": _whole(np.array(found)), "angle": f"{text.get_rotation():g}"}
+
+
+def _shadows(artist: Any, ax: Any) -> Indices:
+    """The vertices of a 3-D artist, as markers seen from the front and from the side."""
+    if isinstance(artist, Line2D):
+        vertices = np.transpose(artist.get_data_3d())  # type: ignore[attr-defined]
+    else:
+        vertices = getattr(artist, "vertices", np.transpose(getattr(artist, "_offsets3d", ())))
+    box = np.transpose([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()])
+    units = np.rint(AXIS * (np.reshape(vertices, (-1, 3)) - box[0]) / (box[1] - box[0]))
+    units = units[np.isfinite(units).all(axis=1)]
+    return _whole(np.unique(np.r_[units[:, [0, 2, 0, 2]], units[:, [1, 2, 1, 2]]], axis=0))
 
 
 def _paint(artist: Any) -> Appearance:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from nwplot.arrays import Floats
-from nwplot.draw.appearance import Appearance, appearances
+from nwplot.draw.appearance import Appearance, appearances, details, lettering_of
 from nwplot.errors import NwplotError
 from nwplot.scales import Scale
 
@@ -31,6 +32,7 @@ class Drawn:
     texts: dict[str, str]
     series: dict[str, Series]
     artists: dict[str, Appearance] | None = None  # version 1 baselines have none
+    details: dict[str, Appearance] | None = None  # nor have those of version 2
 
 
 @dataclass
@@ -90,14 +92,20 @@ def drawn(figure: Figure) -> Drawn:
     texts |= {f"legend{i or ''}": _entries(legend) for i, legend in enumerate(figure.legends)}
     series: dict[str, Series] = {}
     artists: dict[str, Appearance] = {}
+    rest: dict[str, Appearance] = {"figure": {"colour": to_hex(figure.get_facecolor(), True)}}
+    for number, text in enumerate(figure.texts, 1):
+        rest[f"figure's text {number}"] = lettering_of(text) | {
+            "text": "".join(text.get_text().split())
+        }
     for ax in panels:
         panel = ledger(ax).name or f"axes {figure.axes.index(ax) + 1}"
         texts |= {f"{panel}: {name}": text for name, text in _texts(ax)}
         series |= {f"{panel}: {name}": values for name, values in _series(ax)}
         names = {artist: name for name, (artist, _) in ledger(ax).layers.items()}
         artists |= {f"{panel}: {name}": found for name, found in appearances(ax, names)}
+        rest |= {f"{panel}: {name}": found for name, found in details(ax, names)}
     texts = {key: text.replace("\n", " ") for key, text in texts.items() if text}
-    return Drawn(texts, series, artists)
+    return Drawn(texts, series, artists, rest)
 
 
 def _entries(legend: Legend) -> str:

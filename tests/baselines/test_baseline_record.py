@@ -37,6 +37,9 @@ VERSION_2 = replace(
         }
     },
 )
+VERSION_3 = replace(
+    VERSION_2, details={"panel: x axis": {"ticks": "ours", "size": np.array([833])}}
+)
 
 
 def png_with(text, path):
@@ -61,7 +64,13 @@ def test_version_1_stays_readable():
 def test_version_2_stays_readable():
     record = stored.read(FROZEN.with_name("version-2.png"))
     assert record.artists["panel: mean"]["colour"].tolist() == [217, 72, 15, 255]
-    assert changes(record, VERSION_2) == []
+    assert changes(record, VERSION_2) == changes(record, VERSION_3) == []
+
+
+def test_version_3_stays_readable():
+    record = stored.read(FROZEN.with_name("version-3.png"))
+    assert record.details["panel: x axis"]["size"].tolist() == [833]
+    assert changes(record, VERSION_3) == []
 
 
 @pytest.mark.parametrize(
@@ -127,7 +136,7 @@ GOOD = stored.encode(VERSION_1)[stored.KEY]
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("3" + GOOD[1:], "upgrade nwplot"),
+        ("4" + GOOD[1:], "upgrade nwplot"),
         ("", "damaged"),
         (GOOD[:-8], "damaged"),
         (GOOD[:40] + GOOD[40:60].swapcase() + GOOD[60:], "damaged"),

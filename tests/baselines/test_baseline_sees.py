@@ -48,6 +48,15 @@ EDITS = {
     "heatmap changed its pic": lambda ax: layer(ax, "heatmap").set_cmap("magma"),
     "panel changed its colour": lambda ax: ax.set_facecolor("black"),
     "appeared": lambda ax: ax.text(0.5, 0, "a note"),
+    "x axis changed its ticks": lambda ax: ax.set_xticks([0.1, 0.2]),
+    "y axis changed its ticks": lambda ax: ax.yaxis.set_major_formatter("{x} kg"),
+    "x axis changed its angle": lambda ax: ax.tick_params("x", labelrotation=45),
+    "x axis changed its marks or grid": lambda ax: ax.grid(False),
+    "x label changed its size": lambda ax: ax.xaxis.label.set_size(20),
+    "title changed its colour": lambda ax: ax.title.set_color("red"),
+    "top edge changed": lambda ax: ax.spines["top"].set_visible(True),
+    "figure changed its colour": lambda ax: ax.figure.set_facecolor("grey"),
+    "figure's text 1 appeared": lambda ax: ax.figure.text(0, 0, "draft"),
 }
 
 
@@ -57,6 +66,32 @@ def test_an_edit_to_an_artist_shows(words):
     before = drawn(figure)
     EDITS[words](figure.axes[0])
     assert words in "\n".join(changes(before, drawn(figure)))
+
+
+@pytest.mark.parametrize("words", ["moved", "pointing", "quantile"])
+def test_moving_a_text_shows(words):
+    figure = nwplot.plot(FIT, quantiles=[0.5])
+    ax = figure.axes[0]
+    texts = {"quantile": ax.texts[0], "moved": ax.text(0.5, 0, "a")}
+    texts["pointing"] = ax.annotate("b", (0.2, 0), (0.3, 0.5), arrowprops={})
+    before = drawn(figure)
+    figure.canvas.draw()
+    assert changes(before, drawn(figure)) == []
+    texts[words].set_y(20 if words == "quantile" else 0.1)
+    assert "changed its place" in "".join(changes(before, drawn(figure)))
+
+
+def test_moving_a_vertex_in_3d_or_of_a_region_shows():
+    figure = nwplot.surface(nwplot.fit(np.c_[X, X[::-1]], T, 0.2))
+    before, mesh = drawn(figure), layer(figure.axes[1], "mean")
+    quads = mesh.vertices.reshape(-1, 4, 3).copy()
+    quads[500, 0, 2] += 2
+    mesh.set_verts(quads)
+    assert "mean changed shape" in "".join(changes(before, drawn(figure)))
+    figure = nwplot.plot(FIT, hdr=[0.5])
+    before, region = drawn(figure), layer(figure.axes[0], "50% highest-density region")
+    region.get_paths()[0].vertices[50, 1] += 0.5
+    assert "region changed shape" in "".join(changes(before, drawn(figure)))
 
 
 def test_a_spike_between_the_points_of_the_fixed_grid_shows(tmp_path):

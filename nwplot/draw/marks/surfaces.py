@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.cm import ScalarMappable
 from matplotlib.contour import ContourSet
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from nwplot.arrays import Floats
 from nwplot.draw import record
@@ -132,6 +133,14 @@ class View:
         return INK if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
 
 
+class _Mesh(Poly3DCollection):  # type: ignore[misc]
+    """It keeps its vertices for the record, as matplotlib has no way to ask for them."""
+
+    def set_verts(self, verts: Any, closed: bool = True) -> None:
+        self.vertices = np.concatenate([np.empty((0, 3)), *verts])
+        super().set_verts(verts, closed)
+
+
 class Relief(View):
     projection = "3d"
     tight_size = (6.0, 2.4)
@@ -185,8 +194,6 @@ class Relief(View):
 
     def _cells(self, grid: Grid) -> Any:
         """Whole cells, lit from the upper left so that slopes of one colour still show."""
-        from mpl_toolkits.mplot3d.art3d import Poly3DCollection
-
         nodes = grid.nodes
         nodes[..., 2] = nodes[..., 2].clip(*self.box.t)
         corners = [nodes[:-1, :-1], nodes[1:, :-1], nodes[1:, 1:], nodes[:-1, 1:]]
@@ -199,9 +206,7 @@ class Relief(View):
             0.86 + 0.14 * (normals @ _LIGHT / np.linalg.norm(normals, axis=1))[:, None]
         )
         edges = colours * (0.8, 0.8, 0.8, 1)
-        mesh = Poly3DCollection(
-            quads, facecolors=colours, edgecolors=edges, linewidths=points(0.25)
-        )
+        mesh = _Mesh(quads, facecolors=colours, edgecolors=edges, linewidths=points(0.25))
         self.ax.add_collection3d(mesh, autolim=False)
         return mesh
 

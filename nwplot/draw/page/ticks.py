@@ -86,6 +86,12 @@ def set_ticks(axis: Axis, ruler: Ruler, most: int = _MOST_TICKS) -> None:
     axis.set_minor_locator(NullLocator())
 
 
+def are_ours(axis: Axis) -> bool:
+    """Whether the user has left the places and the labels of an axis's ticks to us."""
+    places, labels = axis.get_major_locator(), axis.get_major_formatter()
+    return isinstance(places, _Places) and isinstance(labels, _Labels)
+
+
 def label_size(axis: Axis) -> float:
     return lettering.font_size(axis.majorTicks[0].label1)
 
