@@ -127,7 +127,7 @@ def test_one_offset_is_the_column_s_zone(read):
     tokyo = timezone(timedelta(hours=9))
     assert read(table("2024-01-31 10:15+09:00", "2024-06-01 10:15 JST")).x_scales[0].zone == tokyo
     assert parse_dates(["2024-01-31 10:15"])[1:3] == (None, False)
-    assert parse_dates(["10:15+09:00", "10:15+09:30"])[1:] == (UTC, True)
+    assert parse_dates(["10:15+09:00", "10:15+09:30"])[1:3] == (UTC, True)
     assert parse_date("2024-01-31 09:00", zone=tokyo) == days(2024, 1, 31)
     assert parse_date("2024-01-31 09:00Z", zone=tokyo) == days(2024, 1, 31, 9)
 
