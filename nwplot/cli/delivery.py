@@ -1,5 +1,6 @@
 """A figure's way out: the output file and the baseline check."""
 
+import locale
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -76,15 +77,15 @@ def while_matplotlib_loads(source: Keywords) -> Iterator[None]:
 
     The block must not import matplotlib: its circular imports are only safe on one thread.
     """
-    if "data" not in source:
-        yield
-        return
-    import_module("nwplot.io.read")  # first, so that the two threads share no imports
     with ThreadPoolExecutor(1) as thread:
-        # Whatever fails here, the main thread tries again when it draws, and reports.
-        with suppress(RuntimeError):
-            thread.submit(import_module, "matplotlib.figure")
+        if "data" in source:
+            import_module("nwplot.io.read")  # first, so that the two threads share no imports
+            # Whatever fails here, the main thread tries again below, and reports.
+            with suppress(RuntimeError):
+                thread.submit(import_module, "matplotlib.figure")
         yield
+    import_module("matplotlib")
+    locale.setlocale(locale.LC_TIME, "C")  # Windows takes no notice of LC_ALL
 
 
 @contextmanager

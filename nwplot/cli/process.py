@@ -23,7 +23,7 @@ def start() -> None:
     os.environ.update(dict.fromkeys(_BLAS_THREADS, "1"))
     # No window opens, and a backend that is not installed would stop matplotlib's import.
     os.environ.pop("MPLBACKEND", None)
-    # A matplotlibrc can make matplotlib adopt the locale on import, month names and all.
+    # A matplotlibrc can make matplotlib adopt the locale on import, and fail if it is unknown.
     os.environ["LC_ALL"] = "C"
     if sys.stderr is None:  # it is closed, and numpy 2.0 would fail to load
         sys.stderr = io.StringIO()

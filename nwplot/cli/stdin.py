@@ -49,7 +49,7 @@ def _becomes_readable() -> bool:
 
     deadline = time.monotonic() + PATIENCE
     with suppress(OSError):  # the writer has gone, so a read returns at once
-        while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))[0]:
+        while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(sys.stdin.fileno()))[0]:
             if time.monotonic() > deadline:
                 return False
             time.sleep(0.02)

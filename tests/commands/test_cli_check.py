@@ -52,9 +52,9 @@ def test_every_figure_notices_a_thousandth_of_sigma(command, cli, folder):
     check = f"{command} --dpi 30 --check base.png --sigma"
     assert cli(f"{check} 0.1 --update").status == 0
     assert cli(f"{check} 0.1001").status == 1
-    (width, height), diff = Image.open("base.png").size, Image.open("base-diff.png")
-    assert diff.width == 3 * width
-    assert diff.height > height
+    with Image.open("base.png") as base, Image.open("base-diff.png") as diff:
+        assert diff.width == 3 * base.width
+        assert diff.height > base.height
     assert cli(f"{check} 0.1").status == 0
     assert sorted(path.name for path in folder.iterdir()) == ["base.png", "data"]
 

@@ -37,6 +37,7 @@ class Invalid(io.BytesIO):
 
 def test_a_closed_pipe_is_an_invalid_argument_on_windows_only(cli, monkeypatch):
     monkeypatch.setattr(output, "standard_stream", lambda descriptor: Invalid())
+    monkeypatch.setattr(output, "sys", SimpleNamespace(platform="linux"))
     cli("bandwidth --sigma 1").assert_refused("Invalid argument")
     monkeypatch.setattr(output, "sys", SimpleNamespace(platform="win32"))
     with pytest.raises(SystemExit, match="141"):

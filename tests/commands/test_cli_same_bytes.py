@@ -47,7 +47,7 @@ ELSEWHERE = {
     ],
 )
 def test_same_bytes_in_any_surroundings(line, folder):
-    line = line.format(data=folder / "data") + " --dpi 40"
+    line = line.format(data=(folder / "data").as_posix()) + " --dpi 40"
     other = folder / "other"
     other.mkdir()
     (other / "matplotlibrc").write_text(MATPLOTLIBRC)
@@ -83,7 +83,7 @@ def test_png_metadata_is_only_the_resolution(cli):
 
 @pytest.mark.parametrize("name", ["out.svg", "out.pdf"])
 def test_vector_files_name_no_origin(name, cli, folder):
-    assert cli(f"plot {folder}/data/nile.csv --dpi 30 -o {name}").status == 0
+    assert cli(f"plot {folder.as_posix()}/data/nile.csv --dpi 30 -o {name}").status == 0
     text = (folder / name).read_text("latin-1")
     words = re.sub(r'(?s)stream\n.*?endstream|base64,[^"]*', "", text)
     assert not re.search(rf"Date|dc:|[Mm]atplotlib\.org|Producer|nile|{folder.name}", words)

@@ -64,6 +64,7 @@ def fig(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None
 
 def _sweep(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> None:
     from nwplot.cli import load, output
+    from nwplot.cli.delivery import while_matplotlib_loads
     from nwplot.cli.process import unwinding_on_stop
     from nwplot.draw.figure_options import Look
     from nwplot.draw.page.player import player_suffix
@@ -73,7 +74,8 @@ def _sweep(source: Keywords, model: Keywords, look: Keywords, to: Keywords) -> N
     path = to.get("output", "fig.html")
     player_suffix(path)
     output.vet(path, source.get("data"))
-    [fit] = load.fits(source, model, ["auto"], predictors=1)
+    with while_matplotlib_loads(source):
+        [fit] = load.fits(source, model, ["auto"], predictors=1)
     player = nwplot.sweep(fit, *to["sweep"], sigma_t=model.get("sigma_t", "page"), **look)
     with unwinding_on_stop():
         player.save(path)
