@@ -15,10 +15,15 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.sums.cloud import Cloud, Columns
+from nwplot.stats.sums.cloud import Cloud, Columns, blocks
 from nwplot.stats.sums.moments import EXACT, Moments, kernel_moments
 from nwplot.stats.sums.region import Omission
 from nwplot.stats.sums.terms import FLAT_VARIANCE, T, Term, evaluate, monomials
+
+
+def stacked(arrays: Sequence[Floats]) -> Floats:
+    """Along a new last axis. Each stays in one piece, which makes sums over that axis fast."""
+    return np.moveaxis(np.array(arrays), 0, -1)
 
 
 def damped_inverse(covariance: Floats, predictors: int) -> Floats:
@@ -27,32 +32,50 @@ def damped_inverse(covariance: Floats, predictors: int) -> Floats:
     They fade to 0 in directions with a variance under `FLAT_VARIANCE`. The squares get only
     what the lines leave unexplained, so too few points for a parabola give the line.
     """
-    p = predictors
-    lines, mixed = covariance[..., :p, :p], covariance[..., :p, p:]
-    inverse = np.zeros_like(covariance)
-    inverse[..., :p, :p] = _faded_inverse(lines)
-    if squares := covariance.shape[-1] - p:
-        identity = np.broadcast_to(np.eye(squares), covariance[..., p:, p:].shape)
-        unexplained = np.concatenate([-inverse[..., :p, :p] @ mixed, identity], axis=-2)
-        inner = _faded_inverse(unexplained.mT @ covariance @ unexplained)
-        inverse += unexplained @ inner @ unexplained.mT
-    return inverse
+    # The matrices are many and small, so each operation runs along all of them.
+    p, size = predictors, covariance.shape[-1]
+    matrices = np.moveaxis(covariance, (-2, -1), (0, 1)).reshape(size, size, -1)
+    inverses = np.empty(matrices.shape)
+    for some in blocks(matrices.shape[2], max(256, (1 << 16) // size**2)):
+        whole, inverse = np.ascontiguousarray(matrices[..., some]), inverses[..., some]
+        inverse[:p, :p] = lines = _faded_inverse(whole[:p, :p])
+        if size > p:
+            tilt = _product(lines, whole[:p, p:])
+            left = whole[:, p:] - _product(whole[:, :p], tilt)  # Cov(φ, the unexplained squares)
+            inverse[p:, p:] = _faded_inverse(left[p:] - _product(tilt.swapaxes(0, 1), left[:p]))
+            inverse[:p, p:] = -_product(tilt, inverse[p:, p:])
+            inverse[p:, :p] = inverse[:p, p:].swapaxes(0, 1)
+            inverse[:p, :p] -= _product(tilt, inverse[p:, :p])
+    return np.moveaxis(inverses.reshape(size, size, *covariance.shape[:-2]), (0, 1), (-2, -1))
+
+
+def _product(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.einsum("ijn,jkn->ikn", a, b))
 
 
 def _faded_inverse(covariance: Floats) -> Floats:
-    size = covariance.shape[-1]
-    if size == 1:
-        variances, directions = covariance[..., 0], np.ones((1, 1))
-    else:
-        # Few matrices need damping, and an inverse is several times cheaper than eigenvectors.
-        try:
-            np.linalg.cholesky(covariance - FLAT_VARIANCE * np.eye(size))
-            return np.asarray(np.linalg.inv(covariance))
-        except np.linalg.LinAlgError:
-            variances, directions = np.linalg.eigh(covariance)
-    ratio = np.clip(variances / FLAT_VARIANCE, 0, 1)
-    inverse = ratio * (3 - 2 * ratio) / np.maximum(variances, FLAT_VARIANCE)
-    return np.asarray((directions * inverse[..., None, :]) @ directions.mT)
+    """Of (q, q, N). Gauss-Jordan elimination serves the many that need no damping."""
+    if len(covariance) == 1:
+        return _faded_reciprocal(covariance)
+    inverse, is_flat = covariance.copy(), np.zeros(covariance.shape[2], bool)
+    for k in range(len(inverse)):
+        is_flat |= inverse[k, k] < FLAT_VARIANCE
+        pivot, column = np.where(is_flat, np.inf, inverse[k, k]), inverse[:, k].copy()
+        inverse[:, k], inverse[k, k] = 0, 1
+        row = inverse[k] / pivot
+        inverse -= column[:, None] * row
+        inverse[k] = row
+    is_flat |= np.trace(inverse) > 1 / FLAT_VARIANCE  # which bounds the inverse's eigenvalues
+    if is_flat.any():
+        variances, directions = np.linalg.eigh(covariance[..., is_flat].T)
+        faded = directions * _faded_reciprocal(variances)[:, None]
+        inverse[..., is_flat] = (faded @ directions.mT).T
+    return inverse
+
+
+def _faded_reciprocal(variance: Floats) -> Floats:
+    ratio = np.clip(variance / FLAT_VARIANCE, 0, 1)
+    return np.asarray(ratio * (3 - 2 * ratio) / np.maximum(variance, FLAT_VARIANCE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +98,11 @@ class Design:
             return joint - of[a] * of[b] if len(a) == len(b) == 2 else joint
 
         table = np.array([[covariance(a, b) for b in terms] for a in terms])
-        offset = np.stack([of[term] for term in terms if len(term) == 1], axis=-1)
+        offset = stacked([of[term] for term in terms if len(term) == 1])
         return cls(terms, offset, np.moveaxis(table, (0, 1), (-2, -1)), scale)
 
     def _monomials(self, values: Floats) -> Floats:
-        return np.stack(evaluate(self.terms, list(np.moveaxis(values, -1, 0))), axis=-1)
+        return stacked(evaluate(self.terms, list(np.moveaxis(values, -1, 0))))
 
     @cached_property
     def inverse(self) -> Floats:
@@ -195,7 +218,7 @@ class LocalFit:
 
     @cached_property
     def _cross(self) -> Floats:
-        return np.stack([self.moments.of[*term, T] for term in self._terms], axis=-1)
+        return stacked([self.moments.of[*term, T] for term in self._terms])
 
     @cached_property
     def _beta(self) -> Floats:

@@ -62,11 +62,12 @@ def cell_of(x: Floats, edges: Floats) -> Indices:
         return np.asarray(np.minimum((bits(values) - first) >> shift, _TABLE))
 
     inside = np.bincount(slot(edges), minlength=_TABLE + 1)
-    table = np.where(inside, -1, inside.cumsum())
+    table, ends = np.where(inside > 1, -1, inside.cumsum() - inside), np.r_[edges, np.inf]
     cells = np.empty(len(x), dtype=np.intp)
     for rows in blocks(len(x)):
         found = table[slot(x[rows])]
-        beside_an_edge = np.flatnonzero(found < 0)
-        found[beside_an_edge] = np.searchsorted(edges, x[rows][beside_an_edge])
+        found += x[rows] > ends[found]
+        among_edges = np.flatnonzero(found < 0)
+        found[among_edges] = np.searchsorted(edges, x[rows][among_edges])
         cells[rows] = found
     return cells

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import expit
+from scipy.special import expit, logsumexp, softmax
 from support import SAMPLE_DATA
 from troubles import TROUBLES
 
@@ -15,6 +15,9 @@ import nwplot
 from nwplot.stats.noise.cell_noise import CELLS, Noise
 from nwplot.stats.pooling import cell_of, pooled
 from nwplot.stats.sums.cloud import Cloud
+from nwplot.stats.sums.domain import Domain
+from nwplot.stats.sums.pyramid import ladder_moments
+from nwplot.stats.sums.terms import T
 from nwplot.stats.walk import walk
 
 GAPPY = np.array([0, 0.4, 1, 1.3, 2, 2.2, 2.9, 3.5, 6.5, 7, 7.8, 8.1])
@@ -74,11 +77,29 @@ def test_the_kernel_holds_the_rows_weights_in_the_mean(rows, predictors):
     assert fit.kernel(at).sum(axis=1) == pytest.approx(1, abs=1e-6)
 
 
-def test_many_cells_give_the_same_fits_as_few(monkeypatch):
-    (x, t), at = wave(0), np.linspace(0, 1, 50)
-    at_once = nwplot.fit(x, t).mean(at)
-    monkeypatch.setattr("nwplot.stats.adaptive.ladder._FEW_PAIRS", 0)
-    assert nwplot.fit(x, t).mean(at) == pytest.approx(at_once, abs=1e-6)
+@pytest.mark.parametrize(("spread", "period"), [(0, None), (3, None), (0, 1.0)])
+def test_a_ladder_over_many_cells_has_the_literal_moments(spread, period):
+    random = np.random.default_rng(spread)
+    x = np.sort(random.lognormal(0, spread, 700) if spread else random.random(700))
+    t, weights = np.sin(9 * x) + random.normal(size=700), random.lognormal(0, 2, 700)
+    sigma = (period or 2 * np.ptp(x)) * 2 ** (-np.arange(45) / 2)
+    at = np.r_[x[::9], [] if period else [x[0] - 1e-3, x[-1] + 1e-3]]
+    cloud = Cloud((x,), t, weights, domain=Domain(period))
+    terms = [(T,), (0,), (0, 0), (0, 0, 0), (0, 0, 0, 0), (0, T), (0, 0, T)]
+    log_support, *moments = ladder_moments(cloud, sigma, at, terms)
+    shifts = np.arange(-9, 10) if period else np.zeros(1)
+    x, t, weights = np.add.outer(shifts, x).ravel(), *np.tile([t, weights], len(shifts))
+    for rung in range(0, 45, 3):
+        z = (x - at[:, None]) / sigma[rung]
+        log_k = np.log(weights) - z**2 / 2
+        k = softmax(log_k, axis=1)
+        assert log_support[:, rung] == pytest.approx(logsumexp(log_k, axis=1), rel=1e-9, abs=1e-6)
+        near = slice(78)  # the points among the cells
+        dz, dt = z - np.vecdot(k, z)[:, None], t - (k @ t)[:, None]
+        for found, values in zip(
+            moments, (t, z, dz**2, dz**3, dz**4, dz * dt, dz**2 * dt), strict=True
+        ):
+            assert found[near, rung] == pytest.approx(np.vecdot(k, values)[near], abs=1e-5)
 
 
 def test_cells_from_the_table_are_those_from_a_search():

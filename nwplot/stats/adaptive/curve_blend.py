@@ -92,9 +92,10 @@ class CurveBlend(Blend):
     def _at_nodes(self, weights: Floats, widths: Floats) -> Floats:
         """From the candidates' weights at the steps."""
         # A change of width that is abrupt beside the width itself would show as a kink.
-        gaussians = self._gaussians(self._steps, _BLUR * widths[:, None, None])
-        blurred = (gaussians @ weights.transpose(2, 0, 1)).transpose(1, 2, 0)
-        weights = between_steps(blurred, self._steps, self._nodes, self._period)
+        blurred = self._blurred(
+            weights.transpose(2, 0, 1), self._steps, _BLUR * widths[:, None, None]
+        )
+        weights = between_steps(blurred.transpose(1, 2, 0), self._steps, self._nodes, self._period)
         # So would a small share of a candidate that is far narrower than the rest.
         narrowness = self.ladder.widths[:, 0] / self._width(weights)[:, None, None]
         weights *= np.minimum(2 * narrowness**2, 1)
@@ -104,13 +105,14 @@ class CurveBlend(Blend):
     def _weight_at_nodes(self) -> Floats:
         return np.interp(self._nodes, self._warped.x[0], self.cells.merged.weight)[:, None, None]
 
-    def _gaussians(self, u: Floats, widths: Floats) -> Floats:
-        """Kernels between the points `u` that sum to 1."""
+    def _blurred(self, values: Floats, u: Floats, widths: Floats) -> Floats:
+        """(..., len(u), K) values, averaged under Gaussians between the points `u`."""
         apart = np.abs(u[:, None] - u)
         if self._period is not None:
             apart = np.minimum(apart, self._period - apart)
-        gaussians = np.exp(-0.5 * np.minimum(apart / widths, 25) ** 2)
-        return np.asarray(gaussians / gaussians.sum(axis=-1, keepdims=True))
+        exponent = apart**2 * (-0.5 / widths**2)
+        gaussians = np.exp(np.maximum(exponent, -312.5, out=exponent), out=exponent)
+        return np.asarray(gaussians @ values / (gaussians @ np.ones((len(u), 1))))
 
     def _between_nodes(self, values: Floats, at: Columns) -> Floats:
         return np.interp(self.warp(at)[0], self._nodes, values, period=self._period)
@@ -135,7 +137,7 @@ class CurveBlend(Blend):
         count = len(self._steps)
         centres, shares = (step_centres(v, count) for v in (self._nodes, allowance / own))
         widths = np.exp(np.interp(centres, self._nodes, self._log_width))
-        shares = self._gaussians(centres, _ALLOWANCE_BLUR * widths[:, None]) @ shares
+        shares = self._blurred(shares[:, None], centres, _ALLOWANCE_BLUR * widths[:, None])[:, 0]
         shares = np.interp(self._nodes, centres, shares, period=self._period)
         # The noise level is robust, and so leaves out part of a long tail.
         tail = _VARIANCE_PER_SKEW * min(self.cells.noise.skew, 2)

@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from nwplot.arrays import Floats
-from nwplot.stats.local import Design, Smoother, equivalent_kernel
-from nwplot.stats.sums.cloud import Cloud, Columns, blocks
+from nwplot.stats.local import Design, Smoother, equivalent_kernel, stacked
+from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.sums.moments import EXACT, kernel_moments
 from nwplot.stats.sums.neighbours import shared_neighbours
+from nwplot.stats.sums.pyramid import ladder_moments
 from nwplot.stats.sums.region import regions
-from nwplot.stats.sums.terms import T, Term, centre, evaluate, monomials
+from nwplot.stats.sums.terms import T, Term, monomials
 
 _SHARPENING = 0.6
-_FEW_PAIRS = 1 << 19  # up to here, all the rungs at once cost less than the kernel sums' set-up
 
 
 def rungs(widest: float, count: int) -> Floats:
@@ -52,7 +52,9 @@ class Ladder:
 
     def candidates(self, at: Columns) -> tuple[Floats, Floats]:
         """Their values and influences, each as (M, degrees, rungs)."""
-        values, influences = (np.einsum("mdr,dcr->mdc", v, self._mixing) for v in self.fits(at))
+        values, influences = (
+            (v.swapaxes(0, 1) @ self._mixing.mT).swapaxes(0, 1) for v in self.fits(at)
+        )
         return values, influences
 
     def fits(self, at: Columns) -> tuple[Floats, Floats]:
@@ -67,7 +69,7 @@ class Ladder:
             value, leverage = of[T,], np.ones_like(log_support)
             if degree:
                 design = Design.of_moments(monomials(p, degree), of, scale)
-                cross = np.stack([of[*term, T] for term in design.terms], axis=-1)
+                cross = stacked([of[*term, T] for term in design.terms])
                 value = design.value(value, design.coefficients(cross))
                 leverage = design.leverage()
             values.append(value)
@@ -97,30 +99,12 @@ class Ladder:
     def _moments(self, at: Columns, terms: list[Term]) -> Floats:
         """(1 + terms, M, rungs), with the log of the support first."""
         cloud = self.cloud
-        if len(at) == 1 and not cloud.domain.wraps and len(cloud) * len(at[0]) <= _FEW_PAIRS:
-            return self._all_rungs_at_once(at[0], terms)
+        if len(at) == 1:
+            return ladder_moments(
+                cloud, np.array([*map(cloud.domain.capped, self.widths)])[:, 0], at[0], terms
+            )
         each = (
             kernel_moments(cloud, cloud.domain.capped(s), at, terms, tolerance=self.tolerance)
             for s in self.widths
         )
         return np.stack([[m.log_support, *m.of.values()] for m in each], axis=-1)
-
-    def _all_rungs_at_once(self, at: Floats, terms: list[Term]) -> Floats:
-        """For targets among the points: the powers of each distance serve every rung."""
-        cloud, sigma = self.cloud, self.widths[:, 0]
-        sums = np.empty((len(at), len(sigma), 1 + len(terms)))
-        for rows in blocks(len(at), (1 << 16) // (len(cloud) * len(sigma))):
-            distance = cloud.x[0] - at[rows, None]
-            t = np.broadcast_to(cloud.t, distance.shape)
-            charges = np.stack([np.ones_like(t), *evaluate(terms, [distance, t])], axis=1)
-            squares = distance**2
-            nearest = squares.min(axis=1, keepdims=True)
-            exponent = (squares - nearest)[:, None] * (-0.5 / sigma**2)[:, None]
-            gaussian = np.exp(np.maximum(exponent, -300, out=exponent), out=exponent)
-            sums[rows] = gaussian @ (charges * cloud.weights).mT
-            sums[rows, :, 1:] /= sums[rows, :, :1]
-            sums[rows, :, 0] = np.log(sums[rows, :, 0]) - 0.5 * nearest / sigma**2
-        sums[..., 1:] /= sigma[:, None] ** [term.count(0) for term in terms]
-        moments = np.moveaxis(sums, -1, 0).reshape(1 + len(terms), -1)
-        centre(moments[1:], terms, [0.0, 0.0])
-        return moments.reshape(-1, len(at), len(sigma))

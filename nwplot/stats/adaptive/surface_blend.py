@@ -79,6 +79,11 @@ def _outside(influences: Floats) -> Floats:
     return np.asarray(np.abs(influences[:, :-1]) / influences[:, -1:])
 
 
+_Candidates = tuple[
+    Columns, Floats, Floats, Floats
+]  # at warped points: weights, values, influences
+
+
 class _Route(NamedTuple):
     """A walk along one guide."""
 
@@ -90,6 +95,8 @@ class _Route(NamedTuple):
 
 class SurfaceBlend(Blend):
     """The widths keep the pilot's proportions, and change along a predictor or outwards."""
+
+    _last: tuple[Floats, _Candidates] | None = None
 
     def __init__(
         self, noise: Noise, warp: Warp, settings: Settings, pilot: Floats, rows: Cloud | None
@@ -150,7 +157,13 @@ class SurfaceBlend(Blend):
             inside.append(near + span / 4 * np.tanh((u - near) / (span / 4)))
         return tuple(inside)
 
-    def _candidates(self, at: Columns) -> tuple[Columns, Floats, Floats, Floats]:
+    def _candidates(self, at: Columns) -> _Candidates:
+        """Reused while calls stay on the same points."""
+        if (last := self._last) is None or not np.array_equal(last[0], at):
+            last = self._last = np.array(at), self._weighed(at)
+        return last[1]
+
+    def _weighed(self, at: Columns) -> _Candidates:
         inside = self._inside(at)
         guides, (values, influences) = self._guides(inside), self.ladder.candidates(inside)
         weights = np.zeros_like(values[:, :-1])

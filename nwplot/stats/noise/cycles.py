@@ -18,11 +18,12 @@ def without_cycles(x: Floats, t: Floats, residual: Floats, root: Floats) -> Floa
     `residual` is t about its trend, times `root`, the square root of each point's weight.
     """
     count, position = len(x), (x - x[0]) / (x[-1] - x[0])
-    slot, found = np.rint(position * 2 * count + 1e-6).astype(np.intp), None
+    slots = 2 << (count - 1).bit_length()  # a length with a large prime factor is ten times slower
+    slot, found = np.rint(position * slots + 1e-6).astype(np.intp), None
     taper = np.sin(np.pi * position) ** 0.5  # keeps a trend from spilling over all frequencies
     for _ in range(_MOST_CYCLES):
         series = np.bincount(slot, taper * residual)
-        power = np.abs(np.fft.rfft(series, 2 * count * _PADDING)[: count * _PADDING // 3]) ** 2
+        power = np.abs(np.fft.rfft(series, slots * _PADDING)[: count * _PADDING // 3]) ** 2
         power_around = _running_median(power)
         peak = int(
             np.argmax(power / power_around * (np.arange(len(power)) >= _FEWEST_TURNS * _PADDING))

@@ -31,7 +31,7 @@ def to_nodes(order: int) -> Floats:
     return np.linalg.inv(np.vander(nodes(order), increasing=True)).astype(np.float64)
 
 
-def _powers(offsets: Floats, order: int) -> Floats:
+def powers_of(offsets: Floats, order: int) -> Floats:
     powers = np.empty((order, *offsets.shape))
     powers[0] = 1
     for j in range(1, order):
@@ -133,7 +133,7 @@ class Placement:
             slots, last = self._chunk_start[part, None] + steps, self._chunk_stop[part, None] - 1
             rows = self._order[np.minimum(slots, last)]
             bases = [
-                _powers(axis.offset(column[rows]), axis.order)
+                powers_of(axis.offset(column[rows]), axis.order)
                 for axis, column in zip(self._axes, self._x, strict=True)
             ]
             yield self._chunk_cell[part], rows, slots <= last, bases
