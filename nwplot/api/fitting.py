@@ -14,6 +14,7 @@ from nwplot.convert import as_list, column_names, is_pandas
 from nwplot.errors import NwplotError, OptionError, needs, no_effect, spelled
 from nwplot.sample import Sample
 from nwplot.stats.fit import Fit
+from nwplot.stats.grading import Grading
 from nwplot.stats.groups import Groups
 from nwplot.stats.model_options import ModelOptions, SigmaLike, read_bounds
 from nwplot.stats.pool import Pool
@@ -92,6 +93,7 @@ def fit(  # type: ignore[misc]
         sheet=sheet,
     )
     breaks = () if breaks is None else breaks
+    gradings: list[Grading] = []
     if isinstance(data, str | os.PathLike):
         observations = _read(os.fsdecode(data), x, roles, predictors, dialect)
     elif isinstance(data, Sample):
@@ -102,11 +104,12 @@ def fit(  # type: ignore[misc]
         if is_lazy:
             from nwplot.api.lazy.reduce import Reduction
 
-            observations = Reduction(data, x, roles, preparation).observations(breaks, sigma)
+            reduction = Reduction(data, x, roles, preparation)
+            observations, gradings = reduction.observations(breaks, sigma), reduction.gradings
         else:
             observations = gather(x, roles, data, date_format, missing)
     samples = prepare(observations, preparation)
-    pool = Pool(list(samples.values()), bounds, breaks)
+    pool = Pool(list(samples.values()), bounds, breaks, gradings)
     fits = {
         label: Fit(each, sigma, sigma_t, degree, smooth, pool) for label, each in samples.items()
     }

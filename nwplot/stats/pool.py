@@ -13,6 +13,7 @@ from nwplot.stats.adaptive.mean import AdaptiveMean
 from nwplot.stats.adaptive_model import Adaptive
 from nwplot.stats.bandwidth import LARGEST_RATIO
 from nwplot.stats.bounds import Bounds, find_bounds, is_whole
+from nwplot.stats.grading import FEW_ROWS, Grading, fine_cells, grading_of
 from nwplot.stats.model import Model
 from nwplot.stats.model_options import ADAPTIVE, ModelOptions, read_bounds, read_breaks
 from nwplot.stats.select.rules import RULES, obstacle_to
@@ -24,8 +25,15 @@ _FEWEST_IN_A_GROUP = 3
 
 
 class Pool:
-    def __init__(self, samples: Sequence[Sample], bounds: Any = None, breaks: Any = ()) -> None:
-        self.samples = samples
+    def __init__(
+        self,
+        samples: Sequence[Sample],
+        bounds: Any = None,
+        breaks: Any = (),
+        gradings: Sequence[Grading] = (),
+    ) -> None:
+        """`gradings` are those by which a lazy engine has reduced the rows, if one has."""
+        self.samples, self._known_gradings = samples, tuple(gradings)
         for sample in samples:
             _check_spans(sample)
         self._given_bounds = None if bounds is None else self._checked(*read_bounds(bounds))
@@ -84,11 +92,20 @@ class Pool:
     def _cloud(self, sample: Sample) -> Cloud:
         if sample not in self._clouds:
             scale, x = sample.x_scales[0], tuple(np.ascontiguousarray(sample.x.T))
-            domain = Domain(scale.period, tuple(scale.forward(self.breaks_in(sample)).tolist()))
+            breaks = tuple(scale.forward(self.breaks_in(sample)).tolist())
+            domain = Domain(scale.period, breaks, self._gradings)
             cloud = Cloud.of_rows(x, sample.t, sample.weights, sample.counts, domain)
             vars(cloud)["limits"] = sample.x_limits.T  # spares it a pass over the rows
             self._clouds[sample] = cloud
         return self._clouds[sample]
+
+    def _gradings(self) -> tuple[Grading, ...]:
+        first, size = self.samples[0], sum(sample.size for sample in self.samples)
+        if not self._known_gradings and size > FEW_ROWS and first.predictors < 3:
+            counts = None if first.counts is None else self._joined("counts")
+            cells = fine_cells(first.predictors, len(self.samples))
+            self._known_gradings = tuple(grading_of(x, counts, cells) for x in self._joined("x").T)
+        return self._known_gradings
 
     @cached_property
     def bounds(self) -> Bounds:

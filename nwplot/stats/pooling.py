@@ -3,6 +3,7 @@
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
+from nwplot.stats.grading import Grading, in_order_of, rows_from_each
 from nwplot.stats.leave_one_out import Merged, compacted
 from nwplot.stats.sums.cloud import Cloud, blocks, differ
 
@@ -11,38 +12,53 @@ _TABLE = 1 << 17
 
 def pooled(cloud: Cloud, count: int) -> Merged:
     """At most `count` cells along each predictor, in order of x. Tied rows stay together."""
-    label, *others = (cell_of(x, edges_of(x, count, cloud.counts)) for x in cloud.x)
+    label, *others = (cells_along(cloud, axis, count) for axis in range(len(cloud.x)))
     for cells in others:
         label = compacted(label * count + cells)
     return Merged.of_labels(cloud, label)
 
 
-def edges_of(x: Floats, count: int, counts: Floats | None = None) -> Floats:
-    """Between the distinct values, at equal steps of (their rank + their x), each from 0 to 1."""
-    order = None if counts is None else np.argsort(x)
-    x = np.sort(x) if order is None else x[order]
-    rows = None if counts is None else counts[order]
-    # Values that are farther apart than the largest one's last bits need no closer look.
-    largest = max(-x[0], x[-1])
-    if len(x) > 1 and not differ(largest + np.diff(x).min(), largest):
+def cells_along(cloud: Cloud, axis: int, count: int) -> Indices:
+    x, gradings = cloud.folded(cloud.x)[axis], cloud.domain.gradings()
+    return cell_of(x, edges_of(x, count, cloud.counts, gradings[axis] if gradings else None))
+
+
+def edges_of(
+    x: Floats, count: int, counts: Floats | None = None, grading: Grading | None = None
+) -> Floats:
+    """At equal steps of (rank + x), each from 0 to 1. They part neither ties nor fine cells."""
+    x, rows = in_order_of(x, counts)
+    if grading is None:
         firsts = np.flatnonzero(np.r_[True, differ(x[1:], x[:-1])])
-        rows = np.diff(firsts, append=len(x)) if rows is None else np.add.reduceat(rows, firsts)
-        x = x[firsts]
-    if len(x) <= count:
-        return (x[1:] + x[:-1]) / 2
-    if rows is None:
-        position = np.linspace(x[0], x[-1], len(x))
+        places = x[firsts]
     else:
+        firsts, places = _fine_runs(x, rows, count, grading)
+    after = np.arange(1, len(firsts))
+    if len(firsts) > count:
+        each = rows_from_each(firsts, rows, len(x))
         # A crowd on one value can fill only one cell, so it counts for no more.
-        rows = np.minimum(rows, 2 * rows.sum() / count)
-        rank = np.r_[0, np.cumsum(rows[1:] + rows[:-1])]
-        position = x[0] + rank / rank[-1] * (x[-1] - x[0])
-    position += x
-    # The odd offset keeps evenly spaced x off the edges, where rounding would decide.
-    shares = (np.arange(1, count) + 1e-3 / np.pi) / count
-    after = np.unique(np.searchsorted(position, 2 * (x[0] + shares * (x[-1] - x[0]))))
-    after = after[(after > 0) & (after < len(x))]
-    return np.asarray((x[after] + x[after - 1]) / 2)
+        each = np.minimum(each, 2 * each.sum() / count)
+        rank = np.r_[0, np.cumsum(each[1:] + each[:-1])]
+        position = rank / rank[-1] + (places - places[0]) / np.ptp(places)
+        # The odd offset keeps evenly spaced x off the edges, where rounding would decide.
+        shares = (np.arange(1, count) + 1e-3 / np.pi) / count
+        after = np.unique(np.searchsorted(position, 2 * shares))
+    return np.asarray((x[firsts[after]] + x[firsts[after] - 1]) / 2)
+
+
+def _fine_runs(
+    x: Floats, rows: Floats | None, count: int, grading: Grading
+) -> tuple[Indices, Floats]:
+    """Where each fine cell starts, and its place. One that is too full falls apart into ties."""
+    firsts = grading.firsts(x)
+    each, lengths = rows_from_each(firsts, rows, len(x)), np.diff(firsts, append=len(x))
+    is_full = (each > 4 * each.sum() / count) & differ(x[firsts], x[firsts + lengths - 1])
+    is_apart = np.repeat(is_full, lengths)
+    is_first = is_apart.copy()
+    is_first[firsts] = True
+    firsts = np.flatnonzero(is_first)
+    firsts = firsts[np.r_[True, differ(x[firsts[1:]], x[firsts[1:] - 1])]]
+    return firsts, np.where(is_apart[firsts], x[firsts], grading.middle(x[firsts]))
 
 
 def cell_of(x: Floats, edges: Floats) -> Indices:

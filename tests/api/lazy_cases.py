@@ -32,6 +32,13 @@ CASES = {
     "week": ({"x": TIMES.tz_localize(None), "t": WAVE}, {"sigma": "3h", "period": "week"}),
     "compass": ({"x": 900 * U, "t": WAVE}, {"sigma": 9, "period": 360}),
     "surface": ({"x": U, "z": Z, "t": WAVE}, {"sigma": [0.05, 0.5]}),
+    "sparse tails": ({"x": np.exp(Z), "t": np.sin(2 * Z) + 0.3 * NOISE}, {}),
+    "a step": ({"x": U, "t": (U > 0.4) + 0.1 * NOISE}, {}),
+    "tiny weights": ({"x": Z, "t": np.sin(3 * Z) + NOISE, "w": 1e-200 * U}, {"weights": "w"}),
+}
+CASES |= {
+    f"{name}, adaptive": (CASES[name][0], CASES[name][1] | {"sigma": "adaptive"})
+    for name in ("outcomes", "weights", "groups", "dates", "year", "surface")
 }
 
 
@@ -42,12 +49,16 @@ def check_agreement(case, make_lazy):
     if "group" in options:
         exact, lazy = exact["a"], lazy["a"]
     at, sd = exact.x[10:40], exact.sample.t.std()
+    if exact.is_adaptive:  # also the outermost rows, where its standard error is large
+        order = np.argsort(exact.sample.x[:, 0])
+        at = exact.x[order[np.linspace(0, len(order) - 1, 200).astype(int)]]
     assert len(lazy.sample) < len(exact.sample)
     assert (lazy.sample.size, lazy.bounds) == (exact.sample.size, exact.bounds)
     assert lazy.x_limits == pytest.approx(exact.x_limits, rel=1e-9)
     means = [fit.sample.t_scale.forward(fit.mean(at)) for fit in (lazy, exact)]
     assert means[0] == pytest.approx(means[1], abs=1e-3 * sd, rel=0)
-    if exact.is_adaptive:
+    if exact.is_adaptive and case != "outcomes, adaptive":
+        at = exact.x[10:40]
         apart = lazy.quantile(at, [0.05, 0.95]) - exact.quantile(at, [0.05, 0.95])
         assert (np.abs(apart) <= 0.03 * exact.sd(at)[:, None]).all()
 

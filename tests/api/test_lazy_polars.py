@@ -31,3 +31,15 @@ def test_the_table_keeps_the_mean_and_variance_at_each_x():
         rows = sample.t[here].repeat(sample.counts[here].astype(int))
         assert rows.mean() == pytest.approx(t[x == value].mean(), rel=1e-10)
         assert rows.var() == pytest.approx(t[x == value].var(), rel=1e-5)
+
+
+@pytest.mark.parametrize("labels", [False, True])
+def test_the_table_keeps_the_weights_sum_and_their_sum_of_squares(labels):
+    """The second sets how much the rows say, and so the width of the confidence band."""
+    random = np.random.RandomState(0)
+    x, t, w = random.randint(0, 5, 200_000), *random.lognormal(size=(2, 200_000))
+    frame = pl.LazyFrame({"x": x, "t": np.where(t > 1, "Yes", "No") if labels else t, "w": w})
+    sample = nwplot.fit("x", "t", weights="w", data=frame).sample
+    weights = sample.weights.repeat(sample.counts.astype(int))
+    assert len(sample) < 2000
+    assert weights.std() / weights.mean() == pytest.approx(w.std() / w.mean(), rel=1e-8)

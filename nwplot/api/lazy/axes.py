@@ -1,11 +1,13 @@
 """A lazy frame's columns as expressions in which a row's neighbours are those of the model."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
 
+from nwplot.api.lazy.engine import Lazy
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError
 from nwplot.parse.zones import zone_named
@@ -20,12 +22,16 @@ class LazyAxis(NamedTuple):
     inverse: Callable[[Floats], Floats] = Scale().inverse
 
 
-def axis_of(name: str, dtype: Any) -> LazyAxis:
+def axis_of(frame: Lazy, name: str, dtype: Any) -> LazyAxis:
     column = nw.col(name)
     if dtype in (nw.Date, nw.Datetime):
         zone = getattr(dtype, "time_zone", None)
         scale = TimeScale(zone_named(zone) if zone else None)
-        return LazyAxis(_local_days(column, dtype), scale, scale.to_local, scale.from_local)
+        with suppress(NotImplementedError):  # DuckDB keeps to its connection's zone
+            utc = column.dt.convert_time_zone("UTC") if zone else column
+            frame.select(utc)
+            return LazyAxis(_days(utc, dtype), scale)
+        return LazyAxis(_days(column, dtype), scale, scale.to_local, scale.from_local)
     if dtype == nw.Duration:
         return LazyAxis(column.dt.total_microseconds().cast(nw.Float64) / 864e8, DurationScale())
     if not (dtype.is_numeric() or dtype == nw.Boolean):
@@ -42,10 +48,7 @@ def logarithmic(axis: LazyAxis, ends: Floats) -> LazyAxis:
     return LazyAxis(axis.coordinate.log(10), axis.scale, scale.forward, inverse)
 
 
-def cyclic(
-    axis: LazyAxis, name: str, dtype: Any, period: Any, ends: Floats
-) -> tuple[LazyAxis, Floats]:
-    """The axis, and the ends of its cycle."""
+def cyclic(axis: LazyAxis, name: str, dtype: Any, period: Any, ends: Floats) -> LazyAxis:
     scale = cyclic_scale(period, axis.scale, name, axis.inverse(ends))
     assert scale.cycle is not None
     start, length = scale.cycle[0], scale.cycle[1] - scale.cycle[0]
@@ -55,12 +58,13 @@ def cyclic(
         days = _days_before(year + 1) - _days_before(year)
         phase = _days_into_year(nw.col(name), dtype) * YEAR / days
     else:
-        turns = (axis.coordinate - (A_MONDAY if is_calendar else start)) / length
+        local = _days(nw.col(name), dtype) - A_MONDAY if is_calendar else axis.coordinate - start
+        turns = local / length
         phase = (turns - turns.floor()) * length + start
-    return LazyAxis(phase, axis.scale, scale.forward, scale.inverse), np.array(scale.cycle)
+    return LazyAxis(phase, axis.scale, scale.forward, scale.inverse)
 
 
-def _local_days(column: nw.Expr, dtype: Any) -> nw.Expr:
+def _days(column: nw.Expr, dtype: Any) -> nw.Expr:
     """From the calendar's fields, which every engine has."""
     return _days_before(column.dt.year().cast(nw.Float64)) + _days_into_year(column, dtype)
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -9,8 +10,8 @@ import numpy as np
 
 from nwplot import limits
 from nwplot.api.lazy.axes import LazyAxis, axis_of, cyclic, logarithmic
-from nwplot.api.lazy.grading import fetch, grading_for
-from nwplot.api.lazy.tally import Fetched, Lazy, cut_at, reduced
+from nwplot.api.lazy.engine import Fetched, Lazy, cell_in, census, fetch
+from nwplot.api.lazy.tally import cut_at, reduced
 from nwplot.api.memory import find_name, gather
 from nwplot.api.prepare import Preparation, wanted_labels
 from nwplot.arrays import Floats
@@ -18,11 +19,8 @@ from nwplot.columns import Column, Observations
 from nwplot.convert import as_labels
 from nwplot.errors import NwplotError, OptionError
 from nwplot.progress import log
+from nwplot.stats.grading import FEW_ROWS, FINE_CELLS, Grading, fine_cells, grading_for
 from nwplot.stats.model_options import read_breaks
-
-FEW_ROWS = 100_000  # no table of cells would be smaller
-_X_CELLS = {1: 32_768, 2: 200, 3: 32}  # along each of that many predictors
-_MOST_SHARING = 8  # groups share those cells, up to a point
 
 
 def _widest_cell(sigma: Any, axis: LazyAxis) -> float:
@@ -33,6 +31,13 @@ def _widest_cell(sigma: Any, axis: LazyAxis) -> float:
         return math.inf
 
 
+def _ends(frame: Lazy, axes: dict[str, LazyAxis]) -> dict[str, Floats]:
+    frame = frame.select(**{role: axis.coordinate for role, axis in axes.items()})
+    lows = {f"{role}_low": nw.col(role).min() for role in axes}
+    found = fetch(frame.select(**lows, **{f"{role}_high": nw.col(role).max() for role in axes}))
+    return {role: np.r_[found[f"{role}_low"], found[f"{role}_high"]] for role in axes}
+
+
 class Reduction:
     """Columns go by their roles: x0, x1, …, t, weights, counts and group."""
 
@@ -41,7 +46,9 @@ class Reduction:
         predictors = list(x) if isinstance(x, list | tuple) else [x]
         self._x = [f"x{axis}" for axis in range(len(predictors))]
         wanted = dict(zip(self._x, predictors, strict=True)) | roles
-        if len(predictors) not in _X_CELLS or not all(isinstance(n, str) for n in wanted.values()):
+        if len(predictors) not in FINE_CELLS or not all(
+            isinstance(n, str) for n in wanted.values()
+        ):
             raise OptionError("data", "is lazy, so give columns by name, and at most three as x")
         schema, self._options = frame.collect_schema(), options
         self._names = {
@@ -52,10 +59,11 @@ class Reduction:
         self._frame = frame.select(list(dict.fromkeys(self._names.values())))
         labelled = ["group"] if self._dtypes["t"].is_numeric() else ["group", "t"]
         self._axes = {
-            role: axis_of(name, self._dtypes[role])
+            role: axis_of(self._frame, name, self._dtypes[role])
             for role, name in self._names.items()
             if role not in labelled
         }
+        self.gradings: list[Grading] = []  # of the predictors, once their rows are reduced
         self._logged = [*(self._x if options.logx else ()), *(["t"] if options.logt else ())]
 
     def observations(self, breaks: Any, sigma: Any) -> Observations:
@@ -78,6 +86,8 @@ class Reduction:
                 "dropped %d of %d rows with a missing value or no weight", rows - used, rows
             )
             frame = frame.filter(usable)
+        if used <= FEW_ROWS:
+            return self._as_they_are(frame)
         if "t" not in self._axes and len(self._labels(frame, "t")) > limits.GROUPS.most:
             name, dtype = self._names["t"], self._dtypes["t"]
             raise NwplotError(f"{name} must hold numbers or two labels, but is of type {dtype}")
@@ -128,32 +138,29 @@ class Reduction:
         labelled = {role: nw.col(name) for role, name in self._names.items() if role not in axes}
         frame = frame.select(**{role: axis.coordinate for role, axis in axes.items()}, **labelled)
         p, cells = len(self._x), {}
-        count = int(_X_CELLS[p] / min(groups, _MOST_SHARING) ** (1 / p))
+        count = fine_cells(p, groups)
         for role in self._x:
             axis, values = axes[role], nw.col(role)
             widest = _widest_cell(sigma, axis) if p == 1 else math.inf
-            grading = grading_for(frame, role, ends[role], count, widest)
+            grading = grading_for(partial(census, frame, role), ends[role], count, widest)
+            self.gradings.append(grading)
             if grading.widest > 16 * widest:
                 log.warning("sigma is too small for the table to which a lazy frame is reduced")
             places = axis.forward(read_breaks(breaks if role == "x0" else (), axis.scale))
-            cells[role] = cut_at(grading.cell(values), values, ends[role], places.tolist())
+            cells[role] = cut_at(cell_in(grading, values), values, ends[role], places.tolist())
         return self._observations(reduced(frame, cells, ends.get("t")), axes)
 
     def _on_scales(self, frame: Lazy) -> tuple[dict[str, LazyAxis], dict[str, Floats]]:
         """The axes after logarithms and folding, and the range of each."""
         axes = dict(self._axes)
-        found = fetch(
-            frame.select(**{role: axis.coordinate for role, axis in axes.items()}).select(
-                **{f"{role}_low": nw.col(role).min() for role in axes},
-                **{f"{role}_high": nw.col(role).max() for role in axes},
-            )
-        )
-        ends = {role: np.r_[found[f"{role}_low"], found[f"{role}_high"]] for role in axes}
+        ends = _ends(frame, axes)
         for role in axes.keys() & self._logged:
-            axes[role], ends[role] = logarithmic(axes[role], ends[role]), np.log10(ends[role])
+            axes[role] = logarithmic(axes[role], ends[role])
         if (period := self._options.period) is not None:
             name, dtype = self._names["x0"], self._dtypes["x0"]
-            axes["x0"], ends["x0"] = cyclic(axes["x0"], name, dtype, period, ends["x0"])
+            axes["x0"] = cyclic(axes["x0"], name, dtype, period, ends["x0"])
+        if self._logged or period is not None:  # the engine's own, to the last bit
+            ends = _ends(frame, axes)
         return axes, ends
 
     def _observations(self, rows: Fetched, axes: dict[str, LazyAxis]) -> Observations:

@@ -1,16 +1,13 @@
 """The table of cells: what the engine sums in each, and the rows that then stand for it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from nwplot.api.lazy.grading import Grading, fetch
+from nwplot.api.lazy.engine import Fetched, Lazy, cell_in, fetch
 from nwplot.arrays import Floats, Indices
-
-Lazy = nw.LazyFrame[Any]
-Fetched = dict[str, Any]
+from nwplot.stats.grading import Grading
 
 _ALONG_T = Grading(centre=0, knee=3, step=0.1)  # in local sds: 0.3 wide in the middle, 0.6 at 3
 _GOLDEN = 0.6180339887
@@ -46,9 +43,10 @@ def reduced(frame: Lazy, x_cells: dict[str, nw.Expr], t_ends: Floats | None) -> 
     if "weights" in names:  # rows of unlike weight say less than their average would
         frame = frame.with_columns(weight_cell=nw.col("weights").log(4).floor())
         keys.append("weight_cell")
+        sums["weight_square_sum"] = mass * (nw.col("weights") / 4.0 ** nw.col("weight_cell"))
     table = fetch(frame.with_columns(**sums).group_by(keys).agg(nw.col(*sums).sum(), **ends))
     rows = _rows(_in_order(table, keys), list(x_cells), origin)
-    return rows if t_ends is None else _split(rows, table, origin["t"])
+    return _split(rows, table, origin.get("t"))
 
 
 def _with_cells_of_t(frame: Lazy, keys: Sequence[str], origin: float, ends: Floats) -> Lazy:
@@ -63,7 +61,9 @@ def _with_cells_of_t(frame: Lazy, keys: Sequence[str], origin: float, ends: Floa
     spread = nw.col("spread").fill_nan(None).fill_null(0) + 1e-12 * (float(np.ptp(ends)) or 1)
     # Each cell of x has its edges elsewhere, or they would show as ripples in p(t|x).
     shift = nw.col("x0_cell") * _GOLDEN
-    cell = _ALONG_T.cell(offset / spread + (shift - shift.floor()) * _ALONG_T.knee * _ALONG_T.step)
+    cell = cell_in(
+        _ALONG_T, offset / spread + (shift - shift.floor()) * _ALONG_T.knee * _ALONG_T.step
+    )
     return frame.with_columns(t_cell=cut_at(cell, t, ends))
 
 
@@ -97,24 +97,37 @@ def _rows(table: Fetched, x: Sequence[str], origin: dict[str, float]) -> Fetched
     return rows
 
 
-def _split(rows: Fetched, table: Fetched, origin: float) -> Fetched:
-    """Each cell as two values of t within its range, which have its mean and variance."""
-    offset = table["t_sum"] / table["mass_sum"]
-    sd = np.sqrt(np.maximum(table["square_sum"] / table["mass_sum"] - offset**2, 0))
-    means = np.clip(offset + table["centre"] + origin, table["t_min"], table["t_max"])
-    two = np.flatnonzero(table["t_max"] > table["t_min"])
-    low, high, count, mean = (
-        table["t_min"][two],
-        table["t_max"][two],
-        rows["counts"][two],
-        means[two],
-    )
-    # With n₁ rows at mean − s √(n₂/n₁) and n₂ at mean + s √(n₁/n₂), the variance is s².
-    below = np.clip(np.rint(count * (high - mean) / (high - low)), 1, count - 1)
-    odds = np.sqrt((count - below) / below)
-    s = np.minimum.reduce([sd[two], (mean - low) / odds, (high - mean) * odds])
+def _split(rows: Fetched, table: Fetched, origin: float | None) -> Fetched:
+    """Each cell as two counted rows, with its means and variances of t and of the weights.
+
+    With masses m₁ at mean − s √(m₂/m₁) and m₂ at mean + s √(m₁/m₂), the variance is s².
+    """
+    count, weight, mass = rows["counts"], rows["weights"], table["mass_sum"]
+    unevenness = np.zeros(len(count))  # (s ÷ mean)² of the weights
+    if "weight_cell" in table:
+        unevenness = table["weight_square_sum"] / mass / (weight / 4.0 ** table["weight_cell"]) - 1
+        unevenness[unevenness < 1e-9] = 0  # mere rounding
+    is_varied, lower_share = unevenness > 0, np.full(len(count), 0.5)
+    if origin is not None:
+        offset, low, high = table["t_sum"] / mass, table["t_min"], table["t_max"]
+        rows["t"] = np.clip(offset + table["centre"] + origin, low, high)
+        np.divide(high - rows["t"], high - low, out=lower_share, where=high > low)
+        is_varied |= high > low
+    two = np.flatnonzero(is_varied)
     split = {name: np.concatenate([values, values[two]]) for name, values in rows.items()}
-    split["t"] = np.concatenate([means, np.minimum(mean + s / odds, high)])
-    split["t"][two] = np.maximum(mean - s * odds, low)
-    split["counts"][two], split["counts"][len(means) :] = below, count - below
+    lower, upper = two, slice(len(count), None)
+    below = np.clip(np.rint(count[two] * lower_share[two]), 1, count[two] - 1)
+    split["counts"][lower], split["counts"][upper] = below, count[two] - below
+    odds = np.sqrt((count[two] - below) / below)
+    # The fewer rows get the heavier weight, which keeps both above 0.
+    s = np.sqrt(unevenness[two]) * np.where(odds > 1, -1, 1)
+    split["weights"][lower] *= 1 - s * odds
+    split["weights"][upper] *= 1 + s / odds
+    if origin is not None:
+        odds *= np.sqrt(split["weights"][upper] / split["weights"][lower])
+        sd = np.sqrt(np.maximum(table["square_sum"] / mass - offset**2, 0))[two]
+        mean, low, high = rows["t"][two], low[two], high[two]
+        s = np.minimum.reduce([sd, (mean - low) / odds, (high - mean) * odds])
+        split["t"][lower] = np.maximum(mean - s * odds, low)
+        split["t"][upper] = np.minimum(mean + s / odds, high)
     return split

@@ -176,7 +176,7 @@ class AdaptiveMean:
     def _stretches(self) -> list[Stretch]:
         cloud = self._cloud
         sides = (
-            [replace(side, domain=Domain()) for side in cloud.sides]
+            [replace(side, domain=Domain(gradings=cloud.domain.gradings)) for side in cloud.sides]
             if cloud.domain.breaks
             else [cloud]
         )

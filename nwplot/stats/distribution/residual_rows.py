@@ -9,7 +9,7 @@ from nwplot.arrays import Floats, Indices, Mask
 from nwplot.stats.adaptive.stretch import SURFACE_CELLS, LeftOut, is_sampled
 from nwplot.stats.bounds import Bounds
 from nwplot.stats.leave_one_out import Merged, compacted
-from nwplot.stats.pooling import cell_of, edges_of
+from nwplot.stats.pooling import cells_along
 from nwplot.stats.sums.cloud import Cloud, Columns, blocks, differ
 from nwplot.stats.thinning import chosen_rows, single_rows
 
@@ -112,8 +112,8 @@ def cells_of(cloud: Cloud, count: float) -> Indices:
     """Labels of about `count` cells of x, none of which spans a break."""
     per_axis = 2 ** math.ceil(math.log2(max(count ** (1 / len(cloud.x)), 16)) - 1e-9)
     label = cloud.side(cloud.x[0]) if cloud.domain.breaks else np.zeros(1, dtype=np.intp)
-    for x in cloud.folded(cloud.x):
-        label = label * per_axis + cell_of(x, edges_of(x, per_axis, cloud.counts))
+    for axis in range(len(cloud.x)):
+        label = label * per_axis + cells_along(cloud, axis, per_axis)
     return label if label.max() < len(label) else np.unique(label, return_inverse=True)[1]
 
 
