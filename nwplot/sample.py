@@ -1,5 +1,6 @@
 """The observations, as every layer passes them on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -56,3 +57,9 @@ class Sample:
     @cached_property
     def t_limits(self) -> tuple[float, float]:
         return float(self.t.min()), float(self.t.max())
+
+
+def end_to_end(samples: Sequence[Sample], name: str) -> Floats:
+    """The arrays of that name."""
+    parts: list[Floats] = [getattr(sample, name) for sample in samples]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

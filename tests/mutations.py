@@ -16,16 +16,27 @@ ACCURACY, RULES = "test_accuracy.py", "test_bandwidth_rules.py"
 DOMAINS, PROPERTIES = "test_counts_cycles_breaks.py", "test_textbook_properties.py"
 ADAPTIVE, AUTO = "test_adaptive.py", "test_auto_rule.py"
 CONFIDENCE, DISTRIBUTION = "test_confidence.py", "test_distribution.py"
+LAZY = "../api/test_lazy_polars.py"
 
 # A file of nwplot/stats → its (right text, wrong text, file of tests/stats, pytest's -k).
 BREAKAGES = {
     "local.py": [
         ("ratio * (3 - 2 * ratio)", "ratio", ACCURACY, "fades"),
         ("2 * self._cross - fitted", "self._cross - fitted", PROPERTIES, "polynomial"),
+        ("inverse[:p, :p] -=", "inverse[:p, :p] +=", PROPERTIES, "polynomial"),
         ("joint - of[a] * of[b]", "joint", PROPERTIES, "polynomial"),
         ("moved[..., i] -=", "moved[..., i] +=", PROPERTIES, "polynomial"),
         ("np.minimum(1, spans / self.sigma / 4)", "1", ACCURACY, "huge"),
         ("domain.image_reach(sigma[0])", "0", DOMAINS, "all_its_images"),
+    ],
+    "pooling.py": [
+        ("from_middle[:-1]) / 2", "from_middle[:-1]) * 1e30", ADAPTIVE, "stray_row"),
+        ("cloud.domain.gradings.along(axis)", "None", LAZY, "agrees"),
+    ],
+    "grading.py": [("/ self.step + OFF_CENTRE", "/ self.step", LAZY, "agrees")],
+    "sums/pyramid.py": [
+        ("_ORDER = 14", "_ORDER = 5", ADAPTIVE, "ladder"),
+        ("_SHARE = 1e-11", "_SHARE = 1e-2", ADAPTIVE, "ladder"),
     ],
     "sums/neighbours.py": [("z * (z / 2 + to", "z * (z + to", ACCURACY, "match_r")],
     "sums/lattice.py": [("(CELL * distance)", "(2.001 * distance)", ACCURACY, "slope and uniform")],

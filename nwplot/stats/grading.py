@@ -6,13 +6,14 @@ same ones. The two therefore give one adaptive mean.
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
+from nwplot.sample import Sample, end_to_end
 
 FEW_ROWS = 100_000  # no table of cells would be smaller
 FINE_CELLS = {1: 32_768, 2: 200, 3: 32}  # along each of that many predictors
@@ -109,8 +110,23 @@ def _finest(steps: Floats, ends: Floats, rows: Floats, cells: int) -> float:
     return float(np.r_[steps, math.inf][bisect_left(steps.tolist(), True, key=is_enough)])
 
 
-def grading_of(x: Floats, counts: Floats | None, cells: int) -> Grading:
-    """For rows in memory."""
+@dataclass(eq=False)
+class Gradings:
+    """One for each predictor, shared by all groups. Few rows or many predictors have none."""
+
+    samples: Sequence[Sample] = ()
+    known: Sequence[Grading] = ()  # a lazy engine's; otherwise they are found when first needed
+
+    def along(self, axis: int) -> Grading | None:
+        samples = self.samples
+        if not self.known and sum(s.size for s in samples) > FEW_ROWS and samples[0].predictors < 3:
+            counts = None if samples[0].counts is None else end_to_end(samples, "counts")
+            cells = fine_cells(samples[0].predictors, len(samples))
+            self.known = [_grading_of(x, counts, cells) for x in end_to_end(samples, "x").T]
+        return self.known[axis] if self.known else None
+
+
+def _grading_of(x: Floats, counts: Floats | None, cells: int) -> Grading:
     x, rows = in_order_of(x, counts)
 
     def census(grading: Grading) -> Census:

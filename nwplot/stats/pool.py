@@ -8,12 +8,12 @@ import numpy as np
 
 from nwplot.arrays import Floats
 from nwplot.errors import NwplotError, OptionError, spelled
-from nwplot.sample import Sample
+from nwplot.sample import Sample, end_to_end
 from nwplot.stats.adaptive.mean import AdaptiveMean
 from nwplot.stats.adaptive_model import Adaptive
 from nwplot.stats.bandwidth import LARGEST_RATIO
 from nwplot.stats.bounds import Bounds, find_bounds, is_whole
-from nwplot.stats.grading import FEW_ROWS, Grading, fine_cells, grading_of
+from nwplot.stats.grading import Grading, Gradings
 from nwplot.stats.model import Model
 from nwplot.stats.model_options import ADAPTIVE, ModelOptions, read_bounds, read_breaks
 from nwplot.stats.select.rules import RULES, obstacle_to
@@ -33,7 +33,7 @@ class Pool:
         gradings: Sequence[Grading] = (),
     ) -> None:
         """`gradings` are those by which a lazy engine has reduced the rows, if one has."""
-        self.samples, self._known_gradings = samples, tuple(gradings)
+        self.samples, self._gradings = samples, Gradings(samples, gradings)
         for sample in samples:
             _check_spans(sample)
         self._given_bounds = None if bounds is None else self._checked(*read_bounds(bounds))
@@ -99,14 +99,6 @@ class Pool:
             self._clouds[sample] = cloud
         return self._clouds[sample]
 
-    def _gradings(self) -> tuple[Grading, ...]:
-        first, size = self.samples[0], sum(sample.size for sample in self.samples)
-        if not self._known_gradings and size > FEW_ROWS and first.predictors < 3:
-            counts = None if first.counts is None else self._joined("counts")
-            cells = fine_cells(first.predictors, len(self.samples))
-            self._known_gradings = tuple(grading_of(x, counts, cells) for x in self._joined("x").T)
-        return self._known_gradings
-
     @cached_property
     def bounds(self) -> Bounds:
         """In the model's coordinates."""
@@ -115,21 +107,19 @@ class Pool:
             return self._given_bounds
         if first.outcomes:
             return Bounds(0, 1)
-        counts = None if first.counts is None else self._joined("counts")
-        return find_bounds(self._joined("t"), counts, zero_is_a_floor=not first.t_scale.logarithmic)
+        counts = None if first.counts is None else end_to_end(self.samples, "counts")
+        return find_bounds(
+            end_to_end(self.samples, "t"), counts, zero_is_a_floor=not first.t_scale.logarithmic
+        )
 
     @cached_property
     def is_whole(self) -> bool:
         """Whether t, in its own units, holds only whole numbers."""
-        scale, t = self.samples[0].t_scale, self._joined("t")
+        scale, t = self.samples[0].t_scale, end_to_end(self.samples, "t")
         if not scale.logarithmic:
             return is_whole(t)
         nearest = np.maximum(np.rint(scale.inverse(t)), 1)
         return np.array_equal(scale.forward(nearest), t)
-
-    def _joined(self, name: str) -> Floats:
-        parts: list[Floats] = [getattr(sample, name) for sample in self.samples]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _checked(self, low: float, high: float) -> Bounds:
         scale = self.samples[0].t_scale

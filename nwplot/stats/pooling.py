@@ -11,16 +11,16 @@ _TABLE = 1 << 17
 
 
 def pooled(cloud: Cloud, count: int) -> Merged:
-    """At most `count` cells along each predictor, in order of x. Tied rows stay together."""
+    """About `count` cells along each predictor, in order of x. Tied rows stay together."""
     label, *others = (cells_along(cloud, axis, count) for axis in range(len(cloud.x)))
     for cells in others:
-        label = compacted(label * count + cells)
+        label = compacted(label * (cells.max() + 1) + cells)
     return Merged.of_labels(cloud, label)
 
 
 def cells_along(cloud: Cloud, axis: int, count: int) -> Indices:
-    x, gradings = cloud.folded(cloud.x)[axis], cloud.domain.gradings()
-    return cell_of(x, edges_of(x, count, cloud.counts, gradings[axis] if gradings else None))
+    x = cloud.folded(cloud.x)[axis]
+    return cell_of(x, edges_of(x, count, cloud.counts, cloud.domain.gradings.along(axis)))
 
 
 def edges_of(
@@ -42,8 +42,18 @@ def edges_of(
         position = rank / rank[-1] + (places - places[0]) / np.ptp(places)
         # The odd offset keeps evenly spaced x off the edges, where rounding would decide.
         shares = (np.arange(1, count) + 1e-3 / np.pi) / count
-        after = np.unique(np.searchsorted(position, 2 * shares))
+        after = np.union1d(np.searchsorted(position, 2 * shares), _after_gulfs(places))
     return np.asarray((x[firsts[after]] + x[firsts[after] - 1]) / 2)
+
+
+def _after_gulfs(places: Floats) -> Indices:
+    """Gaps about as wide as all that lies between them and the middle.
+
+    A far outlier makes them a tiny share of the range, yet a cell across one has no true place.
+    """
+    low, middle, high = places[np.arange(1, 4) * len(places) // 4]
+    from_middle = np.abs(places - middle) + (high - low)
+    return 1 + np.flatnonzero(np.diff(places) > np.minimum(from_middle[1:], from_middle[:-1]) / 2)
 
 
 def _fine_runs(
@@ -53,12 +63,14 @@ def _fine_runs(
     firsts = grading.firsts(x)
     each, lengths = rows_from_each(firsts, rows, len(x)), np.diff(firsts, append=len(x))
     is_full = (each > 4 * each.sum() / count) & differ(x[firsts], x[firsts + lengths - 1])
-    is_apart = np.repeat(is_full, lengths)
-    is_first = is_apart.copy()
-    is_first[firsts] = True
-    firsts = np.flatnonzero(is_first)
-    firsts = firsts[np.r_[True, differ(x[firsts[1:]], x[firsts[1:] - 1])]]
-    return firsts, np.where(is_apart[firsts], x[firsts], grading.middle(x[firsts]))
+    places = grading.middle(x[firsts])
+    if is_full.any():
+        kept = np.where(is_full, lengths, 1)
+        is_apart = np.repeat(is_full, kept)
+        firsts = np.repeat(firsts - (kept.cumsum() - kept), kept) + np.arange(kept.sum())
+        places = np.where(is_apart, x[firsts], np.repeat(places, kept))
+    is_new = np.r_[True, differ(x[firsts[1:]], x[firsts[1:] - 1])]
+    return firsts[is_new], places[is_new]
 
 
 def cell_of(x: Floats, edges: Floats) -> Indices:

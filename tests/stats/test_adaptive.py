@@ -1,6 +1,7 @@
 """The adaptive mean: its formulas, its promises, and small versions of the benchmarks."""
 
 import pickle
+import weakref
 
 import adaptive_oracle as oracle
 import numpy as np
@@ -273,3 +274,23 @@ def test_a_used_fit_can_be_pickled():
         at = fit.x[:3]
         before = fit.mean(at)
         assert np.array_equal(pickle.loads(pickle.dumps(fit)).mean(at), before)
+
+
+@pytest.mark.parametrize(("rows", "far"), [(200, 3), (3000, 1e3), (150_000, 3), (150_000, 1e9)])
+def test_a_stray_row_keeps_its_own_value_beside_a_far_farther_one(rows, far):
+    """Nothing else is near it, so all that is known there is that row, give or take the noise."""
+    random = np.random.RandomState(rows)
+    x = np.r_[-far, 1e3 * far, random.random_sample(rows)]
+    t = np.r_[0.5, 0, np.sin(6 * x[2:]) + random.normal(0, 0.3, rows)]
+    fit = nwplot.fit(x, t)
+    assert fit.mean([-far]) == pytest.approx(0.5, abs=0.1)
+    assert 0.3 < np.ptp(fit.confidence([-far])) < 3
+
+
+def test_a_fit_of_very_many_rows_can_be_pickled_and_frees_them_at_once():
+    x = np.random.RandomState(0).random_sample(120_000)
+    fit = nwplot.fit(x, np.sin(6 * x))
+    assert pickle.loads(pickle.dumps(fit)).mean([0.5]) == fit.mean([0.5])
+    rows = weakref.ref(fit.sample)
+    del fit
+    assert rows() is None

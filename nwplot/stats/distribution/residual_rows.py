@@ -113,7 +113,8 @@ def cells_of(cloud: Cloud, count: float) -> Indices:
     per_axis = 2 ** math.ceil(math.log2(max(count ** (1 / len(cloud.x)), 16)) - 1e-9)
     label = cloud.side(cloud.x[0]) if cloud.domain.breaks else np.zeros(1, dtype=np.intp)
     for axis in range(len(cloud.x)):
-        label = label * per_axis + cells_along(cloud, axis, per_axis)
+        cells = cells_along(cloud, axis, per_axis)
+        label = label * (cells.max() + 1) + cells
     return label if label.max() < len(label) else np.unique(label, return_inverse=True)[1]
 
 

@@ -1,13 +1,12 @@
 """The shape of the first predictor's axis: a line or a cycle, perhaps cut at some breaks."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from nwplot.arrays import Floats, Indices
-from nwplot.stats.grading import Grading
+from nwplot.stats.grading import Gradings
 
 # In periods. A wider Gaussian, wrapped round the cycle, is flat to within 1e-10.
 _WIDEST_SIGMA = 1.1
@@ -21,7 +20,7 @@ class Domain:
 
     period: float | None = None
     breaks: tuple[float, ...] = ()  # each belongs to the side on its right
-    gradings: Callable[[], tuple[Grading, ...]] = tuple  # one a predictor, if rows are very many
+    gradings: Gradings = field(default_factory=Gradings, compare=False)
 
     @property
     def wraps(self) -> bool:
