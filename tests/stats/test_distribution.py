@@ -37,7 +37,7 @@ class Line:
 
     def __init__(self, cloud):
         self._line, fitted, leverage = line(cloud.x[0], cloud.t)
-        self.left_out = LeftOut(cloud, (cloud.t - fitted) / (1 - leverage), leverage, None)
+        self.left_out = LeftOut(cloud, (cloud.t - fitted) / (1 - leverage), leverage)
 
     def mean(self, at):
         return self._line(at[0])

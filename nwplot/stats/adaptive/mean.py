@@ -109,7 +109,6 @@ class AdaptiveMean:
         parts = [stretch.left_out(blend) for stretch, blend in self._blends]
         if len(parts) == 1:
             return parts[0]
-        first_cells = np.cumsum([0] + [len(stretch.cells) for stretch in self._stretches])
 
         def joined(name: str) -> Floats | None:
             columns = [getattr(part.rows, name) for part in parts]
@@ -121,7 +120,6 @@ class AdaptiveMean:
             Cloud(tuple(x), t, joined("weights"), joined("counts"), self._cloud.domain),
             np.concatenate([part.residuals for part in parts]),
             np.concatenate([part.leverage for part in parts]),
-            np.concatenate([p.cells + n for p, n in zip(parts, first_cells, strict=False)]),
         )
 
     @cached_property

@@ -33,7 +33,6 @@ class LeftOut(NamedTuple):
     rows: Cloud
     residuals: Floats  # t less the mean fitted without that row
     leverage: Floats
-    cells: Indices  # a label that rows with nearly the same x share
 
 
 def is_sampled(cloud: Cloud) -> bool:
@@ -152,7 +151,7 @@ class Stretch:
         if rows.row_weights is not None:
             leverage *= rows.row_weights
         np.minimum(leverage, _MOST_LEVERAGE, out=leverage)
-        return LeftOut(rows, (rows.t - self.in_t(fitted)) / (1 - leverage), leverage, cells.label)
+        return LeftOut(rows, (rows.t - self.in_t(fitted)) / (1 - leverage), leverage)
 
     def kernel(self, blend: Blend, at: Columns, rows: Indices) -> Floats:
         """The shares in the blend of some of the cloud's points."""

@@ -45,7 +45,7 @@ class PredictionBand:
         leverage = groups.fitted(smoother.sigma, smoother.degree, 1e-6)[1] / groups.count
         group = groups.label
         residuals = means[group] + stretch[group] * (rows.t - groups.cloud.t[group])
-        return LeftOut(rows, residuals, leverage[group], group)
+        return LeftOut(rows, residuals, leverage[group])
 
     @cached_property
     def _distribution(self) -> AdaptiveDistribution:

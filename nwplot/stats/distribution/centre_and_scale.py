@@ -133,5 +133,5 @@ def _scale_cells(cloud: Cloud) -> Indices:
 
 
 def _fitted(curve: FittedMean) -> Floats:
-    rows, residuals, leverage, _ = curve.left_out
+    rows, residuals, leverage = curve.left_out
     return rows.t - residuals * (1 - leverage)
