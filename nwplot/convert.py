@@ -14,6 +14,8 @@ from nwplot.parse.dates import parse_dates, to_days
 from nwplot.parse.zones import zone_named
 from nwplot.scales import DurationScale, Scale, TimeScale
 
+NamedValues = tuple[str, Any]
+
 
 def as_column(values: Any, name: str, date_format: str | None = None) -> Column:
     """A copy of numbers, dates or durations."""
@@ -137,6 +139,26 @@ def column_names(frame: Any) -> list[Any] | None:
 def is_pandas(values: Any) -> bool:
     """Whether it is a series or a frame of pandas."""
     return hasattr(values, "reindex_like")
+
+
+def by_index(named: list[NamedValues], frame_index: Any = None) -> list[NamedValues]:
+    """pandas' series, matched by their labels."""
+    indexes = {i: values.index for i, (_, values) in enumerate(named) if is_pandas(values)}
+    index: Any = next(iter(indexes.values()), None) if frame_index is None else frame_index
+    aligned = list(named)
+    for i, own in indexes.items():
+        if own.equals(index):
+            continue
+        name, values = named[i]
+        same_labels = own.is_unique and index.is_unique and len(own) == len(index)
+        # A column without an index could follow either order.
+        if not (same_labels and own.isin(index).all() and len(indexes) == len(named)):
+            raise NwplotError(
+                f"the index of {name} differs from that of the other columns, so their rows cannot "
+                "be matched; align them, or pass .to_numpy() to pair them by position"
+            )
+        aligned[i] = name, values.reindex(index)
+    return aligned
 
 
 def is_missing(value: Any) -> bool:

@@ -9,18 +9,17 @@ from nwplot import limits
 from nwplot.categories import columns_named
 from nwplot.columns import Observations
 from nwplot.convert import (
+    NamedValues,
     as_column,
     as_labels,
     as_list,
     as_numbers,
     as_response,
     blanked,
+    by_index,
     column_names,
-    is_pandas,
 )
 from nwplot.errors import NwplotError, OptionError
-
-NamedValues = tuple[str, Any]
 
 
 def gather(
@@ -35,7 +34,7 @@ def gather(
         raise OptionError("data", f"must be a data frame or a path, not {type(frame).__name__}")
     predictors = _predictors(x, frame)
     named = [*predictors, *(_one(role, values, frame) for role, values in others.items())]
-    named = _aligned(named, getattr(frame, "index", None))
+    named = by_index(named, getattr(frame, "index", None))
     if missing is not None:
         named = [(name, blanked(values, name, as_list(missing))) for name, values in named]
     readers = {"t": as_response, "group": as_labels}
@@ -108,23 +107,3 @@ def _numbered(table: Any) -> list[NamedValues]:
     width = table.shape[1]
     limits.PREDICTORS.check(width, f"x, with {width} columns,")
     return [("x" if width == 1 else f"x{i + 1}", table[:, i]) for i in range(width)]
-
-
-def _aligned(named: list[NamedValues], frame_index: Any) -> list[NamedValues]:
-    """pandas' series, matched by their labels."""
-    indexes = {i: values.index for i, (_, values) in enumerate(named) if is_pandas(values)}
-    index: Any = next(iter(indexes.values()), None) if frame_index is None else frame_index
-    aligned = list(named)
-    for i, own in indexes.items():
-        if own.equals(index):
-            continue
-        name, values = named[i]
-        same_labels = own.is_unique and index.is_unique and len(own) == len(index)
-        # A column without an index could follow either order.
-        if not (same_labels and own.isin(index).all() and len(indexes) == len(named)):
-            raise NwplotError(
-                f"the index of {name} differs from that of the other columns, so their rows cannot "
-                "be matched; align them, or pass .to_numpy() to pair them by position"
-            )
-        aligned[i] = name, values.reindex(index)
-    return aligned

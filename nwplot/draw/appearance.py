@@ -48,6 +48,11 @@ def details(ax: Any, names: dict[Artist, str]) -> Iterator[tuple[str, Appearance
     """The rest of what shows: the axes, the lettering, regions' edges and places in 3-D."""
     is_flat = ax.name != "3d"
     yield "title", lettering_of(ax.title)
+    if is_flat and (shape := (ax.get_aspect(), ax.get_box_aspect())) != ("auto", None):
+        yield "fixed aspect", {"ratio": str(shape)}
+    for number, table in enumerate(ax.tables, 1):
+        cells = {place: cell.get_text().get_text() for place, cell in table.get_celld().items()}
+        yield f"table {number}", {"text": str(cells) * table.get_visible()}
     for name, spine in ax.spines.items() if is_flat else ():
         yield f"{name} edge", _paint(spine) if spine.get_visible() else {}
     for name in "xy" if is_flat else "xyz":
@@ -55,6 +60,8 @@ def details(ax: Any, names: dict[Artist, str]) -> Iterator[tuple[str, Appearance
         yield f"{name} label", lettering_of(axis.label)
         yield f"{name} axis", _ticks(axis, is_flat) if axis.get_visible() else {}
     for name, artist in _artists(ax, names):
+        if effects := artist.get_path_effects():
+            yield f"{name}'s rim or shadow", _effects(effects)
         if isinstance(artist, Text):
             yield name, lettering_of(artist) | _text_place(artist, ax)
         elif not is_flat:
@@ -81,6 +88,15 @@ def _artists(ax: Axes, names: dict[Artist, str]) -> Iterator[tuple[str, Any]]:
         if artist.get_visible() and artist not in labels:
             unnamed += artist not in names
             yield names.get(artist, f"further artist {unnamed}"), artist
+
+
+def _effects(effects: list[Any]) -> Appearance:
+    settings = [getattr(effect, "_gc", {}) for effect in effects]
+    return {
+        "kind": " ".join(type(effect).__name__ for effect in effects),
+        "colour": _colours([each.get("foreground", "none") for each in settings]),
+        "line width": _lengths([each.get("linewidth", 0) for each in settings]),
+    }
 
 
 def _ticks(axis: Any, is_flat: bool) -> Appearance:

@@ -104,8 +104,29 @@ def drawn(figure: Figure) -> Drawn:
         names = {artist: name for name, (artist, _) in ledger(ax).layers.items()}
         artists |= {f"{panel}: {name}": found for name, found in appearances(ax, names)}
         rest |= {f"{panel}: {name}": found for name, found in details(ax, names)}
+        for number, other in enumerate(_overlays(ax, panels), 1):
+            for name, found in _whole_of(other):
+                rest.setdefault(f"{panel}: added axes {number}: {name}", {}).update(found)
     texts = {key: text.replace("\n", " ") for key, text in texts.items() if text}
     return Drawn(texts, series, artists, rest)
+
+
+def _overlays(ax: Axes, panels: list[Axes]) -> list[Any]:
+    """The caller's own Axes on a panel: twins, insets and secondary axes."""
+    box = ax.get_position(original=True)
+    others = [o for o in ax.figure.axes if o not in panels and o.get_label() != "<colorbar>"]
+    inside = [
+        o for o in others if box.contains(*o.get_position(original=True).get_points().mean(0))
+    ]
+    return [other for other in (*inside, *ax.child_axes) if other.get_visible()]
+
+
+def _whole_of(ax: Axes) -> Iterator[tuple[str, Appearance]]:
+    ax.apply_aspect()  # a secondary axis takes its window only then
+    ends = " ".join(f"{end:.6g}" for end in (*ax.get_xlim(), *ax.get_ylim()))
+    yield "panel", {"labels": f"{ax.get_xlabel()}; {ax.get_ylabel()}", "windows": ends}
+    yield from appearances(ax, {})
+    yield from details(ax, {})
 
 
 def _entries(legend: Legend) -> str:

@@ -105,7 +105,13 @@ def _layout(head: Block, survey: Survey, sep: str) -> Layout:
     ]
     candidates += [_names(row, rows, sep, lines[-1]) for _, row in named]
     plain = candidates[len(candidates) - len(named) :]
-    headers = sorted(candidates, key=lambda row: _rank(row, pattern, row in plain))[::-1]
+    is_adjacent = bool(named) and named[-1] == records[start - 1]
+    # A long list of properties that stops short of the data, as the ONS's, opens with the title.
+    ordered = candidates[::-1] if len(named) > 4 and not is_adjacent else candidates
+    lowest = plain[-1:] * is_adjacent
+    headers = sorted(ordered, key=lambda row: _rank(row, pattern, row in plain, row in lowest))[
+        ::-1
+    ]
     width = len(headers[0]) if headers else pattern.width
     main = [record for record, row in zip(named, plain, strict=True) if row is headers[0]]
     above = [record for record in records[:start] if record not in main]
@@ -129,10 +135,20 @@ def _above_the_data(records: list[Record], pattern: Pattern) -> tuple[list[Recor
         is_apart = not named and start < len(rows) and records[n].line + 1 < records[start].line
         start = n if pattern.is_data(rows[n], is_apart) else start
     is_named = any(len(set(rows[n]) - {""}) >= pattern.width for n in named[-3:])
+    # Words in place of a first date label a property of the columns, such as their latitude.
+    while is_named and pattern.kinds.get(0) == "date" and _is_property(rows[start:], pattern):
+        start += 1
     below = rows[start + 1 : start + 21]
     if below and _are_numbered(rows[start], below, pattern, is_named):
         named, start = [*named, start], start + 1
     return [records[n] for n in named], start
+
+
+def _is_property(rows: list[Row], pattern: Pattern) -> bool:
+    label = rows[0][0] if len(rows) > 1 else ""
+    return (
+        pattern.survey.kind(label) == "text" and label[0].isalpha() and not re.search(r"\d", label)
+    )
 
 
 def _are_numbered(row: Row, below: list[Row], pattern: Pattern, is_named: bool) -> bool:
@@ -141,8 +157,10 @@ def _are_numbered(row: Row, below: list[Row], pattern: Pattern, is_named: bool) 
     positions = [str(index + 1) for index in range(len(row))]
     if is_named and row == [f"({position})" for position in positions]:
         return True
+    are_years = [bool(_YEAR.fullmatch(r[i])) for r in below for i in cells if i < len(r)]
     if is_named and (0 in pattern.kinds or not re.fullmatch(r"(?i)|1|years?|time", row[0])):
-        return False
+        is_of_years = len(cells) > 1 and all(map(_YEAR.fullmatch, cells.values()))
+        return is_of_years and 0 not in pattern.kinds and not any(are_years)
     if set(map(name_key, cells.values())) & pattern.survey.sought.difference(positions):
         return True
     words = [cell for cell in cells.values() if pattern.survey.kind(cell) == "text"]
@@ -153,7 +171,6 @@ def _are_numbered(row: Row, below: list[Row], pattern: Pattern, is_named: bool) 
         return not re.search(r"\d", "".join(words))
     steps = {int(b) - int(a) for a, b in pairwise(numbers)}
     if steps and all(map(_YEAR.fullmatch, numbers)):
-        are_years = [bool(_YEAR.fullmatch(r[i])) for r in below for i in cells if i < len(r)]
         is_ordered = min(steps) > 0 or max(steps) < 0
         return 4 * sum(are_years) < len(are_years) if is_ordered else not any(are_years)
     is_from_pandas = steps == {1} and numbers[0] == "0" and not row[0]
@@ -173,7 +190,9 @@ def _names(names: Row, rows: list[Row], sep: str, first_line: bytes) -> Row:
     return [re.sub(r"^#(?=[^\W\d])", "", names[0]), *names[1:]]
 
 
-def _rank(names: Row, pattern: Pattern, is_outside_comments: bool) -> tuple[int, ...]:
+def _rank(
+    names: Row, pattern: Pattern, is_outside_comments: bool, is_next_to_data: bool
+) -> tuple[int, ...]:
     """How well a line would serve as the main header. The lowest wins a tie."""
     keys = set(map(name_key, names)) - {""}
     words = [name for name in names if not _UNIT.fullmatch(name)]
@@ -181,7 +200,7 @@ def _rank(names: Row, pattern: Pattern, is_outside_comments: bool) -> tuple[int,
         len(keys & pattern.survey.sought),
         3 * len(words) > len(keys),
         is_outside_comments,
-        len(names) >= pattern.width and not any(names[pattern.width :]),
+        len(names) >= pattern.width and (is_next_to_data or not any(names[pattern.width :])),
         len(keys),
         sum(any(map(str.isalpha, key)) for key in keys),
     )

@@ -15,8 +15,20 @@ from nwplot.io.survey import Survey
 from nwplot.io.table import Batch, Table
 from nwplot.limits import COLUMNS, INPUT_BYTES
 from nwplot.parse.cells import quoted
+from nwplot.parse.dates import to_days
 from nwplot.parse.zones import zone_named
 from nwplot.scales import DurationScale, Scale, TimeScale
+
+_PERIODS = {
+    "Y-DEC": "Y",
+    "A-DEC": "Y",
+    "Q-DEC": "3M",
+    "M": "M",
+    "D": "D",
+    "h": "h",
+    "min": "m",
+    "s": "s",
+}
 
 
 class ParquetTable(Table):
@@ -40,14 +52,18 @@ class ParquetTable(Table):
         rows = [list(row) for row in zip(*columns, strict=True)]
         names = [field.name.strip() for field in self._fields]
         kinds, scales = survey.kinds(rows), dict[int, Scale]()
+        indexes, self._periods = _pandas_notes(self._file.schema_arrow)
         for index, kind in enumerate(field.type for field in self._fields):
             if pa.types.is_timestamp(kind):
                 scales[index] = TimeScale(kind.tz and zone_named(kind.tz), self._date_format)
+            elif self._fields[index].name in self._periods:
+                scales[index] = TimeScale(None, self._date_format)
             elif pa.types.is_duration(kind):
                 scales[index] = DurationScale()
             if index in scales or _is_number(kind):
                 kinds[index] = "date" if index in scales else "number"
         super().__init__(source.name, [names], len(names), rows, kinds, scales=scales)
+        self.indexes = [n for n, name in enumerate(names) if name in (*indexes, *self._ranges)]
 
     def batches(self, indices: Collection[int]) -> Iterator[Batch]:
         # Runs of one value pack into almost nothing, but take 16 bytes each to read.
@@ -65,9 +81,26 @@ class ParquetTable(Table):
                     part = steps[row - 1 :][: len(batch)]
                     values = np.arange(part.start, part.stop, part.step, dtype=float)
                     batch = batch.append_column(name, from_numpy(values))
-                cells = {index: _cells(batch[name]) for index, name in names.items()}
+                cells = {index: self._cells(batch[name], name) for index, name in names.items()}
                 yield Batch(range(row, row + len(batch)), cells)
                 row += len(batch)
+
+    def _cells(self, column: Array, name: str) -> Array:
+        """Numbers, or days, or else the text that the cells would be in CSV."""
+        if name in self._periods:
+            if not (unit := _PERIODS.get(self._periods[name])):
+                remedy = "convert them with to_timestamp() before saving"
+                raise NwplotError(
+                    f"{self.name}: {quoted(name)} holds fiscal or weekly periods; {remedy}"
+                )
+            counts = to_numpy(getattr(column, "storage", column))
+            return from_numpy(to_days(counts.astype(f"M8[{unit}]")))
+        if pa.types.is_timestamp(column.type) or pa.types.is_duration(column.type):
+            a_day = np.timedelta64(1, "D") / np.timedelta64(1, column.type.unit)
+            return from_numpy(to_numpy(pc.cast(column, pa.int64())) / a_day)
+        if pa.types.is_decimal(column.type):  # the direct cast is not correctly rounded
+            return pc.cast(pc.cast(column, pa.string()), pa.float64())
+        return column if _is_number(column.type) else pc.cast(column, pa.string())
 
     def place(self, line: int) -> str:
         return f"{self.name}, row {line}"
@@ -85,18 +118,18 @@ def _named_ranges(schema: Array, rows: int) -> dict[str, range]:
     return {}
 
 
+def _pandas_notes(schema: Array) -> tuple[list[str], dict[str, str]]:
+    """The columns of the index, and the frequency of each column that counts periods from 1970."""
+    with suppress(KeyError, TypeError, ValueError):
+        notes = schema.pandas_metadata
+        types = {each["field_name"]: str(each["numpy_type"]) for each in notes["columns"]}
+        periods = {name: kind[7:-1] for name, kind in types.items() if kind.startswith("period[")}
+        return list(notes["index_columns"]), periods
+    return [], {}
+
+
 def _is_number(kind: Array) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
-
-
-def _cells(column: Array) -> Array:
-    """Numbers, or days, or else the text that the cells would be in CSV."""
-    if pa.types.is_timestamp(column.type) or pa.types.is_duration(column.type):
-        a_day = np.timedelta64(1, "D") / np.timedelta64(1, column.type.unit)
-        return from_numpy(to_numpy(pc.cast(column, pa.int64())) / a_day)
-    if pa.types.is_decimal(column.type):  # the direct cast is not correctly rounded
-        return pc.cast(pc.cast(column, pa.string()), pa.float64())
-    return column if _is_number(column.type) else pc.cast(column, pa.string())
 
 
 def _first_texts(column: Array) -> list[str]:

@@ -5,8 +5,11 @@ from collections.abc import Collection, Sequence
 
 from nwplot.categories import columns_named
 from nwplot.errors import NwplotError, OptionError, spelled
+from nwplot.io.arrow import Array
+from nwplot.io.rows import TextTable
 from nwplot.io.table import Table
 from nwplot.parse.cells import MISSING, quoted
+from nwplot.parse.numbers import marks_that_read
 from nwplot.progress import log
 
 _INDEX_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")
@@ -56,17 +59,33 @@ def choose_columns(
     needed = (0 if xs else predictors or 1) + (target is None)
     free = usable(table, taken, needed)
     if len(free) != needed:
-        options = " and ".join(spelled(name) for name, given in (("x", x), ("t", t)) if not given)
-        raise NwplotError(
-            f"choose the columns of {table.name} with {options}; {its_columns(table)}"
-        )
+        raise _open_choice(table, [name for name, given in (("x", x), ("t", t)) if not given])
+    if isinstance(table, TextTable):
+        passed_over = {*range(table.width)} - {*free, *taken}
+        table.taken_for_empty = [i for i in passed_over if table.names(i) and _is_empty(table, i)]
     if target is None:
-        # Dates can only be predictors, wherever they stand.
-        target = next((i for i in reversed(free) if table.kinds.get(i) != "date"), free[-1])
+        # Dates and an index are predictors, wherever they stand.
+        target = max(free, key=lambda i: (table.kinds.get(i) != "date", i not in table.indexes, i))
     xs = xs or [index for index in free if index != target]
     x_names = ", ".join(quoted(table.column_name(index)) for index in xs)
     log.info("x is %s and t is %s", x_names, quoted(table.column_name(target)))
     return xs, target
+
+
+def confirm_empty(table: Table, cells: dict[int, Array]) -> None:
+    """Values further down leave the choice as open as it would be in a short file."""
+    for index in table.taken_for_empty:
+        if any(marks_that_read(cell.strip()) for cell in cells[index].unique().to_pylist()):
+            raise _open_choice(table, ["x", "t"])
+
+
+def _is_empty(table: Table, index: int) -> bool:
+    return not set(table.first_cells(index)) - MISSING
+
+
+def _open_choice(table: Table, options: Sequence[str]) -> NwplotError:
+    listed = " and ".join(map(spelled, options))
+    return NwplotError(f"choose the columns of {table.name} with {listed}; {its_columns(table)}")
 
 
 def usable(table: Table, taken: Collection[int], needed: int) -> list[int]:
@@ -78,7 +97,7 @@ def usable(table: Table, taken: Collection[int], needed: int) -> list[int]:
     free = [index for index in range(table.width) if index not in taken]
     for candidates in (
         [index for index in free if index in table.kinds],
-        [index for index in free if set(table.first_cells(index)) - MISSING],
+        [index for index in free if not _is_empty(table, index)],
     ):
         if len(candidates) >= needed:
             return candidates

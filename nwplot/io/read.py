@@ -13,8 +13,8 @@ from nwplot.columns import Column, Observations
 from nwplot.errors import NwplotError, no_effect, spelled
 from nwplot.io.column_readers import ColumnReader, Numbers, Role, why_not_numbers
 from nwplot.io.dialect import Dialect
-from nwplot.io.doubts import is_sum_of_others, settle_marks, without_codes
-from nwplot.io.pick import choose_columns, find_column, its_columns, named, usable
+from nwplot.io.doubts import inner_total, is_sum_of_others, settle_marks, without_codes
+from nwplot.io.pick import choose_columns, confirm_empty, find_column, its_columns, named, usable
 from nwplot.io.rows import TextTable
 from nwplot.io.source import open_source
 from nwplot.io.survey import LIKELY_TOTAL, Survey, is_summary
@@ -159,7 +159,9 @@ class _Reading:
 
     def columns(self, limit: Limit | None = None) -> list[Column]:
         rows = 0
-        for lines, cells in self._table.batches({reader.index for reader in self._readers}):
+        table, indices = self._table, {reader.index for reader in self._readers}
+        for lines, cells in table.batches({*indices, *table.taken_for_empty}):
+            confirm_empty(table, cells)
             self._lines.append(lines)
             rows += len(lines)
             if limit:
@@ -192,14 +194,23 @@ class _Reading:
                 log.warning("left out %s, which adds up the others: %s", place, quoted(labels[0]))
                 kept = slice(1, None) if row == 0 else slice(-1)
                 self._lines[row] = self._lines[row][kept]
-                return [replace(column, values=column.values[kept]) for column in columns]
+                columns = [replace(column, values=column.values[kept]) for column in columns]
+                numbers = [values[kept] for values in numbers]
+                break
             is_likely = (labels and any(sums)) or is_summary(outer[row], outer, LIKELY_TOTAL)
-            if (is_total or is_likely) and not self._dialect.lines:
-                raise NwplotError(
-                    f"{place}: this row may be a total of the others; remove it, or name "
-                    f"the lines to read, with it or without, after {spelled('lines')}"
-                )
+            if is_total or is_likely:
+                self._refuse_total(place)
+        if (inner := inner_total(numbers)) is not None:
+            self._refuse_total(self.place(inner))
         return columns
+
+    def _refuse_total(self, place: str) -> None:
+        other_way = f", or name the lines to read, with it or without, after {spelled('lines')}"
+        if not self._dialect.lines:
+            raise NwplotError(
+                f"{place}: this row may be a total of others; remove it and any like it"
+                + other_way * isinstance(self._table, TextTable)
+            )
 
     def _column(self, reader: ColumnReader) -> Column:
         try:

@@ -118,7 +118,12 @@ class TextTable(Table):
     def _refuse_second_header(self, block: Block, indices: Collection[int]) -> None:
         """Names that are numbers would pass for a row."""
         if self.headers and self._survey.kind(self.headers[0][max(indices)]) == "number":
-            names = [f'"?{re.escape(name)}"?' for name in self.headers[0]]
+            # Beside the same words, other numbers head an export of other years.
+            has_words = "text" in map(self._survey.kind, self.headers[0])
+            names = [
+                r'"?\d+"?' if has_words and name.isdigit() else f'"?{re.escape(name)}"?'
+                for name in self.headers[0]
+            ]
             header = f" *{re.escape(records.delimiter_of(self.sep))} *".join(names).encode()
             if found := re.search(b"(?m)^" + header + b"$", block.text):
                 cause = f"a second table starts here; choose one with {spelled('lines')}"
@@ -159,7 +164,8 @@ class TextTable(Table):
         return LineError(
             part.lines[is_long.argmax()],
             f"too many fields from column {self.width + 1} on, {count}; put quotes around "
-            f"cells that hold the separator, or give {spelled('sep')} or {spelled('lines')}",
+            f"cells that hold the separator, name any column of row names, "
+            f"or give {spelled('sep')} or {spelled('lines')}",
         )
 
 

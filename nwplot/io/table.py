@@ -27,6 +27,8 @@ class Table(ABC):
     is_sheet: bool = False  # the points of its numbers are ours, and say nothing of its text
     outer_rows: Sequence[list[str]] = ()  # once all are read, those at both ends of a text
     scales: dict[int, Scale] = field(default_factory=dict)  # of times whose cells are days
+    indexes: Collection[int] = ()  # the columns that were a data frame's index
+    taken_for_empty: Collection[int] = ()  # from the first rows, in choosing x and t
 
     @abstractmethod
     def batches(self, indices: Collection[int]) -> Iterator[Batch]: ...

@@ -21,6 +21,7 @@ from nwplot.io.source import Source, whole_lines
 from nwplot.io.survey import Survey
 from nwplot.limits import SHEET_CELLS, WORKBOOK_BYTES
 from nwplot.parse.cells import quoted
+from nwplot.parse.numbers import marks_that_read
 from nwplot.progress import log
 
 # The address of a cell that has content.
@@ -103,9 +104,8 @@ def _text(sheet: CalamineSheet, decimal: str | None) -> Iterator[bytes]:
         if isinstance(cell, float):
             text = repr(cell).removesuffix(".0")
             # A fourth decimal shows that 1.234 is not a thousand.
-            return (text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text).replace(
-                ".", decimal or "."
-            )
+            text += "0" * bool(text[-4:-3] == "." and "," in marks_that_read(text))
+            return text.replace(".", decimal or ".")
         if isinstance(cell, timedelta):
             return spell(cell / timedelta(days=1))
         return " ".join(cell.splitlines()) if isinstance(cell, str) else cell

@@ -8,7 +8,7 @@ import numpy as np
 
 from nwplot import limits
 from nwplot.arrays import Floats
-from nwplot.convert import as_array, as_column, as_numbers, column_names, is_missing
+from nwplot.convert import as_array, as_column, as_numbers, by_index, column_names, is_missing
 from nwplot.errors import NwplotError, OptionError, spelled
 from nwplot.scales import Scale
 
@@ -25,7 +25,7 @@ def in_order(values: Any, names: Sequence[str]) -> list[Any] | None:
         return None
     if missing:
         raise NwplotError(f"no value is given for {', '.join(missing)}; check the labels")
-    return [values[given[name]] for name in names]
+    return [column for _, column in by_index([(name, values[given[name]]) for name in names])]
 
 
 def points_from(at: Any, names: Sequence[str], scales: Sequence[Scale]) -> Floats:
@@ -54,8 +54,9 @@ def _columns_of(at: Any, names: Sequence[str]) -> list[Any]:
         table = np.asanyarray(at)
     except ValueError:
         raise OptionError("at", "has points of unequal length") from None
-    if table.dtype.kind == "U" or (p > 1 and isinstance(at, list | tuple)):
-        table = np.array(at, object)  # objects keep a row's dates, years and numbers apart
+    is_mixed = isinstance(at, list | tuple) and (p > 1 or len(set(map(type, at))) > 1)
+    if table.dtype.kind == "U" or is_mixed:
+        table = np.array(at, object)  # objects keep dates, years and other numbers apart
     if table.ndim < 2 and (p == 1 or table.size in (0, p)):
         table = table.reshape(-1, p)
     if table.ndim != 2 or table.shape[1] != p:

@@ -261,3 +261,15 @@ def test_one_group_may_be_a_numpy_number():
 def test_data_given_first_are_sent_to_their_keyword(data):
     with pytest.raises(nwplot.NwplotError, match="frame or file as data="):
         nwplot.fit(data, "a", "b")
+
+
+def test_a_missing_point_leaves_a_year_a_year():
+    fit = nwplot.fit(pd.date_range("2000", periods=20, freq="YS"), np.arange(20.0), "1d")
+    assert fit.mean([2005, np.nan]) == pytest.approx([5, np.nan], nan_ok=True)
+
+
+def test_series_of_points_are_matched_by_index():
+    a, b = np.random.RandomState(0).random_sample((2, 50))
+    fit = nwplot.fit(["a", "b"], "t", 1, degree=1, data={"a": a, "b": b, "t": a + 10 * b})
+    at = {"a": pd.Series([0.1, 0.9]), "b": pd.Series([0.9, 0.1], index=[1, 0])}
+    assert fit.mean(at) == pytest.approx([1.1, 9.9])

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.patheffects import Stroke
 from PIL import Image
 
 import nwplot
@@ -57,6 +58,12 @@ EDITS = {
     "top edge changed": lambda ax: ax.spines["top"].set_visible(True),
     "figure changed its colour": lambda ax: ax.figure.set_facecolor("grey"),
     "figure's text 1 appeared": lambda ax: ax.figure.text(0, 0, "draft"),
+    "fixed aspect appeared": lambda ax: ax.set_aspect(0.1),
+    "mean's rim or shadow": lambda ax: layer(ax, "mean").set_path_effects([Stroke(linewidth=9)]),
+    "table 1 appeared": lambda ax: ax.table([["a", "b"]], loc="center"),
+    "added axes 1: further artist 1 appeared": lambda ax: ax.twinx().plot([0, 1], [0, 1]),
+    "added axes 1: panel appeared": lambda ax: ax.inset_axes((0.6, 0.6, 0.3, 0.3)),
+    "added axes 1: x axis appeared": lambda ax: ax.secondary_xaxis("top"),
 }
 
 

@@ -218,3 +218,28 @@ def test_an_index_that_pandas_stores_by_its_ends_is_a_column(save):
 def test_json_is_refused_by_name(read, text):
     with pytest.raises(NwplotError, match="is JSON"):
         read(text)
+
+
+@pytest.mark.parametrize("freq", ["Y", "Q", "M", "D", "h"])
+def test_periods_of_pandas_are_their_first_moments(read, freq):
+    periods = pd.period_range("1969-01-01", periods=30, freq=freq).insert(30, pd.NaT)
+    sample = read(pd.DataFrame({"v": 1.5, "p": periods}).to_parquet())
+    days = (periods[:30].to_timestamp() - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    assert sample.x[:, 0].tolist() == days.tolist()
+
+
+def test_fiscal_periods_and_totals_in_parquet_are_refused(read):
+    with pytest.raises(NwplotError, match="to_timestamp"):
+        read(
+            pd.DataFrame(
+                {"p": pd.period_range("2020", periods=3, freq="Q-MAR"), "v": 1}
+            ).to_parquet()
+        )
+    with pytest.raises(NwplotError, match=r"row 5.*total"):
+        read(as_parquet(a=[1, 2, 4, 5, 12], b=[3, 1, 2, 9, 15]))
+
+
+@pytest.mark.parametrize("years", [range(2000, 2003), [2000, 2001, 2005]])
+def test_a_named_index_is_the_predictor(read, years):
+    sample = read(pd.DataFrame({"v": [3, 1, 2]}, pd.Index(years, name="year")).to_parquet())
+    assert (sample.x[:, 0].tolist(), sample.t.tolist()) == (list(years), [3, 1, 2])

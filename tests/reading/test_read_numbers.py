@@ -33,7 +33,7 @@ def table(cells, sep=",", x="{}"):
 )
 @pytest.mark.parametrize("sep", ",;")
 def test_spellings(read, cells, values, sep):
-    assert read(table(cells, sep)).t.tolist() == values
+    assert read(table(cells, sep), missing="none").t.tolist() == values
 
 
 @pytest.mark.parametrize(

@@ -188,6 +188,25 @@ PUBLISHED = {
         OTHER,
     ),
     "years below the names": ("Area,a,b\nYear,2020,2020\n" + rows("s{n},{d}.5,{t}"), {}, OTHER),
+    "years under any label": ("Area,a,b\nName,2010,2020\n" + rows("s{n},{d}.5,{t}"), {}, OTHER),
+    "properties above the dates": (
+        "Date,a,b\nLatitude,52.1,53.2\nStation ID,10382,10147\n" + rows("2024-03-{d},{d}.5,{t}"),
+        {"x": ["a"], "t": "b"},
+        OTHER,
+    ),
+    "ONS": (
+        '"Title","Prices"\n"CDID","AB12"\n"Source dataset ID","MM23"\n"PreUnit",""\n"Unit","%"\n'
+        '"Release date","14-02-2024"\n"Next release","20 March 2024"\n"Important notes",\n'
+        + rows('"{y}","{t}"'),
+        {},
+        YEARS,
+    ),
+    "LabVIEW": (
+        "LabVIEW Measurement\t\nDecimal_Separator\t.\nOperator\tme\n***End_of_Header***\t\t\n"
+        "X_Value\tVoltage\tComment\n" + rows("{d}.5\t{t}"),
+        {},
+        OTHER,
+    ),
     "numbered columns": ("year,rate\n(1),(2)\n" + rows("{y},{t}"), {}, YEARS),
     "a total labelled last": ("a,b,c\n" + rows("{y},{t},s{n}") + "8,17,Total\n", {}, YEARS),
     "a source with its year": ("year,rate\n" + rows("{y},{t}") + "Source: me,2024\n", {}, YEARS),
@@ -218,6 +237,8 @@ def test_published_layouts(read, text, options, x):
         ("Campbell logger", "TIMESTAMP", "AirT"),
         ("Open-Meteo", "time", "temperature (°C)"),
         ("MySQL", "year", "rate"),
+        ("ONS", "Title", "Prices"),
+        ("LabVIEW", "X_Value", "Voltage"),
     ],
 )
 def test_the_main_header_gives_the_names(read, layout, x, t):
@@ -268,6 +289,26 @@ TWO_READINGS = {
         "line 2.*may be a total",
     ),
     "a mean of all": ("g,a,b\n" + rows("s{n},{d},{t}") + "All areas,12.5,4\n", "line 6.*a total"),
+    "other years as names": (
+        "".join(f"Area,{y},{y + 10}\n" + rows("s{n},{n},{t}") for y in (2010, 2011)),
+        "line 6.*second",
+    ),
+    "subtotals in any language": (
+        "g,a,b\n" + (rows("N,{d}.5,{t}") + "N Ergebnis,52,17\n") * 2,
+        "line 6.*may be a total",
+    ),
+    "subtotals above their rows": (
+        "g,a,b\n" + ("North,52,17\n" + rows("s,{d}.5,{t}")) * 2,
+        "line 2.*may be a total",
+    ),
+    "a column that starts late": (
+        "id,a,b\n" + rows("{n},,{t}") * 400 + rows("{n},{d},{t}"),
+        "choose the columns",
+    ),
+    **{
+        f"the code {code}": ("x,t\n" + rows("{n},{t}") + f"5,{code}\n", "line 6.*looks like a code")
+        for code in (-6999, -2147483648, "-3.402823e+38", "9.9E+37", "1e20")
+    },
     "nothing but a code": ("x,t\n1,-999\n2,-999\n", "line 2.*--missing -999"),
     "ditto marks at the end": ('x,t,g\n1,2,a\n3,4,"\n5,6,"\n7,8,b\n', "line 3: a quote"),
     "a bad last row": ("x,t\n1,2\n3,4\n5,offline\n", "line 4.*--missing"),
@@ -293,6 +334,19 @@ def test_a_name_is_no_total(read, label):
 def test_a_category_at_either_end_of_a_long_table_is_kept(read, label):
     these, others = f"{label},1,2\n" * 2, "women,3,4\n" * 3000
     assert len(read("g,x,t\n" + these + others)) == len(read("g,x,t\n" + others + these)) == 3002
+
+
+def test_a_price_list_has_no_total(read):
+    assert len(read("months,price\n1,5\n2,10\n3,15\n6,30\n9,45\n")) == 5
+
+
+def test_vast_values_among_their_like_are_no_codes(read):
+    assert read("x,t\n1,3e23\n2,6e24\n3,2e30\n").t.tolist() == [3e23, 6e24, 2e30]
+
+
+def test_a_gap_in_another_column_does_not_hide_its_mark(read):
+    with pytest.raises(NwplotError, match="ambiguous"):
+        read("y\tn\tq\n2000\t12.345\t\n2001\t13.346\t1,5\n", x=["y"], t="n")
 
 
 def test_a_rounded_total_is_left_out_but_a_chance_sum_is_not(read):
