@@ -58,7 +58,7 @@ def as_response(values: Any, name: str) -> Column:
     return as_numbers(values, name)
 
 
-def as_labels(values: Any, name: str) -> Column:
+def as_labels(values: Any, name: str, order: Any = None) -> Column:
     try:
         codes, distinct = _factorize(values, name)
     except TypeError as error:
@@ -66,13 +66,14 @@ def as_labels(values: Any, name: str) -> Column:
     labels = [label for label in distinct if not is_missing(label)]
     # pandas' categories and Polars' Enum have an order of their own.
     dtype: Any = getattr(values, "dtype", None)
-    is_ordered = hasattr(dtype, "ordered") or type(dtype).__name__ == "Enum"
-    if is_ordered:
+    if hasattr(dtype, "ordered") or type(dtype).__name__ == "Enum":
+        order = dtype.categories
+    if order is not None:
         present = set(labels)
-        labels = [label for label in dtype.categories if label in present]
+        labels = [label for label in order if label in present]
     place = {label: i for i, label in enumerate(labels)}
     places = np.array([*(place.get(label, np.nan) for label in distinct), np.nan], float)
-    return Column(name, places[codes], labels=tuple(labels), is_ordered=is_ordered)
+    return Column(name, places[codes], labels=tuple(labels), is_ordered=order is not None)
 
 
 def _factorize(values: Any, name: str) -> tuple[Indices, list[Hashable]]:

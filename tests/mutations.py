@@ -32,6 +32,7 @@ BREAKAGES = {
     "pooling.py": [
         ("from_middle[:-1]) / 2", "from_middle[:-1]) * 1e30", ADAPTIVE, "stray_row"),
         ("cloud.domain.gradings.along(axis)", "None", LAZY, "agrees"),
+        ("_SHARP_BEND = 0.08", "_SHARP_BEND = 8", ADAPTIVE, "fine_waves"),
     ],
     "grading.py": [("/ self.step + OFF_CENTRE", "/ self.step", LAZY, "agrees")],
     "sums/pyramid.py": [
@@ -96,6 +97,11 @@ BREAKAGES = {
     "noise/cell_noise.py": [
         ("(self.cells.independent + self.shared)", "self.cells.independent", AUTO, "rows_share"),
         ("self.variance * unheeded", "self.variance", ADAPTIVE, "skewed_noise"),
+        ("squares += QUIETEST *", "squares += 0 *", ADAPTIVE, "long_runs"),
+    ],
+    "adaptive/stretch.py": [
+        ("_LONGEST_STEP = 6.0", "_LONGEST_STEP = 1e9", ADAPTIVE, "exact_zeros"),
+        ("1 / spread / (1 + noise.shared)", "1 / spread", ADAPTIVE, "exact_zeros or long_runs"),
     ],
     "noise/differences.py": [("self._factors**2,", "2 * self._factors**2,", CONFIDENCE, "widen")],
     "noise/serial.py": [

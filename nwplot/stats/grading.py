@@ -35,6 +35,7 @@ class Grading:
     knee: float
     step: float = 1.0  # in u
     widest: float = math.inf  # cells are also cut at even steps of this size
+    is_crowded: bool = False  # rows also crowd far from the centre, into few cells
 
     def u(self, values: Floats) -> Floats:
         offsets = values - self.centre
@@ -87,13 +88,13 @@ def grading_for(
         # Rows that crowd against an end of the range are densest at that end.
         centre = first if first == low else last if last == high else (first + last) / 2
         grading = Grading(centre, (last - first) / 4)
-    _, grading, (rows, *both) = min(surveys, key=lambda survey: survey[0])
+    most, grading, (rows, *both) = min(surveys, key=lambda survey: survey[0])
     ends = np.array(both)
     step = _finest(grading.step * np.geomspace(2**-20, 4096, 200), grading.u(ends), rows, cells)
     if widest < math.inf:
         steps = widest * 2.0 ** np.arange(20)
         widest = _finest(steps, ends - grading.centre, rows, _MOST_EVEN_CELLS)
-    return replace(grading, step=step, widest=widest)
+    return replace(grading, step=step, widest=widest, is_crowded=bool(most >= _CROWDED_SHARE))
 
 
 def _finest(steps: Floats, ends: Floats, rows: Floats, cells: int) -> float:

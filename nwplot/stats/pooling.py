@@ -8,14 +8,43 @@ from nwplot.stats.leave_one_out import Merged, compacted
 from nwplot.stats.sums.cloud import Cloud, blocks, differ
 
 _TABLE = 1 << 17
+_PLAIN_BEND = 3.0  # times the noise
+_SHARP_BEND = 0.08  # of the variance: that of a wave some eight cells long
 
 
 def pooled(cloud: Cloud, count: int) -> Merged:
-    """About `count` cells along each predictor, in order of x. Tied rows stay together."""
-    label, *others = (cells_along(cloud, axis, count) for axis in range(len(cloud.x)))
-    for cells in others:
-        label = compacted(label * (cells.max() + 1) + cells)
-    return Merged.of_labels(cloud, label)
+    """About `count` cells along one predictor, in order of x. Tied rows stay together."""
+    return Merged.of_labels(cloud, cells_along(cloud, 0, count))
+
+
+def pooled_on_a_grid(cloud: Cloud, count: int) -> Merged:
+    """For two predictors: `count` cells along each, or twice as many if those miss detail."""
+    for number in (count, 2 * count):
+        i, j = (cells_along(cloud, axis, number) for axis in range(2))
+        cells = Merged.of_labels(cloud, compacted(i * (j.max() + 1) + j))
+        if not _are_coarse(cells, i, j):
+            break
+    return cells
+
+
+def _are_coarse(cells: Merged, i: Indices, j: Indices) -> bool:
+    """Whether t bends from cell to cell by more than noise, and by much beside its variance.
+
+    (a − 2b + c)² / 6 has the noise's variance where the means of three cells lie on a line.
+    """
+    if cells.rows < 2 * len(cells):
+        return False
+    member = np.empty(len(cells), dtype=np.intp)
+    member[cells.label] = np.arange(len(cells.label))
+    i, j = i[member], j[member]
+    grid = np.full((i.max() + 3, j.max() + 3), np.nan)
+    grid[i + 1, j + 1] = t = cells.cloud.t - cells.cloud.t_centre
+    bends = np.array([grid[i, j + 1] + grid[i + 2, j + 1], grid[i + 1, j] + grid[i + 1, j + 2]])
+    squares = np.nan_to_num((bends - 2 * t) ** 2 / 6).max(axis=0)
+    within = cells.scatter.sum() / cells.weight.sum() / (1 - len(cells) / cells.rows)
+    bend, noise = np.average([squares, within * cells.independent], 1, cells.weight)
+    variance = np.cov(t, aweights=cells.weight, ddof=0)
+    return bool(bend > max(_PLAIN_BEND * noise, _SHARP_BEND * variance))
 
 
 def cells_along(cloud: Cloud, axis: int, count: int) -> Indices:
@@ -62,7 +91,10 @@ def _fine_runs(
     """Where each fine cell starts, and its place. One that is too full falls apart into ties."""
     firsts = grading.firsts(x)
     each, lengths = rows_from_each(firsts, rows, len(x)), np.diff(firsts, append=len(x))
-    is_full = (each > 4 * each.sum() / count) & differ(x[firsts], x[firsts + lengths - 1])
+    by_chance = min(16, each.sum() / 100)  # as in a small group, whose cells hold a row or two
+    is_full = (each > 4 * each.sum() / count + by_chance) & differ(
+        x[firsts], x[firsts + lengths - 1]
+    )
     places = grading.middle(x[firsts])
     if is_full.any():
         kept = np.where(is_full, lengths, 1)

@@ -34,6 +34,7 @@ CASES = {
     "surface": ({"x": U, "z": Z, "t": WAVE}, {"sigma": [0.05, 0.5]}),
     "sparse tails": ({"x": np.exp(Z), "t": np.sin(2 * Z) + 0.3 * NOISE}, {}),
     "a step": ({"x": U, "t": (U > 0.4) + 0.1 * NOISE}, {}),
+    "far clusters": ({"x": U + 1e4 * (Z > 0), "t": WAVE}, {}),
     "tiny weights": ({"x": Z, "t": np.sin(3 * Z) + NOISE, "w": 1e-200 * U}, {"weights": "w"}),
 }
 CASES |= {

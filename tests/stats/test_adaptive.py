@@ -294,3 +294,29 @@ def test_a_fit_of_very_many_rows_can_be_pickled_and_frees_them_at_once():
     rows = weakref.ref(fit.sample)
     del fit
     assert rows() is None
+
+
+@pytest.mark.parametrize(("steepness", "rows"), [(5, 10_000), (12, 100_000), (1e3, 10_000)])
+def test_long_runs_of_one_outcome_do_not_flatten_a_probability(steepness, rows):
+    x, draws = np.random.RandomState(0).random_sample((2, rows))
+    fit, at = nwplot.fit(x, draws < expit(steepness * np.sin(12 * x))), np.array([0.13, 0.39, 0.65])
+    assert fit.mean(at) == pytest.approx(expit(steepness * np.sin(12 * at)), abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stretches_of_exact_zeros_leave_the_band_between_them_alone(seed):
+    random = np.random.default_rng(seed)
+    x = random.random(1_000_000)
+    wave = np.sin(12 * x)
+    fit = nwplot.fit(x, (wave + random.normal(0, 0.3, len(x))) * (wave > 0))
+    assert np.ravel(fit.prediction([0.13, 0.39])) == pytest.approx([0.412, 0, 1.588, 0], abs=0.03)
+
+
+@pytest.mark.parametrize(("waves", "apart", "most"), [(7, 0, 0.1), (0.7, 30, 0.06)])
+def test_a_surface_keeps_fine_waves_and_small_patches(waves, apart, most):
+    random = np.random.RandomState(0)
+    x = random.random_sample((20_000, 2))
+    truth = np.sin(2 * np.pi * waves * x[:, 0]) * np.cos(2 * np.pi * waves * x[:, 1])
+    x[::2] += apart
+    fit = nwplot.fit(x, truth + random.normal(0, 0.3, len(x)))
+    assert np.std(fit.mean(x[:300]) - truth[:300]) < most

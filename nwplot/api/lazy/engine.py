@@ -1,6 +1,7 @@
 """What the engine is asked: which cell a value lies in, and how many rows each cell holds."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -16,11 +17,24 @@ def fetch(frame: Lazy) -> Fetched:
     return {name: table[name].to_numpy() for name in table.columns}
 
 
-def cell_in(grading: Grading, values: nw.Expr) -> nw.Expr:
+def graded(grading: Grading, values: nw.Expr) -> nw.Expr:
+    """`Grading.u`, in steps."""
     offsets = values - grading.centre
     sign = (offsets >= 0).cast(nw.Float64) * 2 - 1
-    cell = ((offsets.abs() / grading.knee + 1).log() * sign / grading.step + OFF_CENTRE).floor()
-    return cell if grading.widest == math.inf else cell + (offsets / grading.widest).floor()
+    return (offsets.abs() / grading.knee + 1).log() * sign / grading.step
+
+
+def cell_in(grading: Grading, values: nw.Expr) -> nw.Expr:
+    cell = (graded(grading, values) + OFF_CENTRE).floor()
+    if grading.widest == math.inf:
+        return cell
+    return cell + ((values - grading.centre) / grading.widest).floor()
+
+
+def with_summary(frame: Lazy, keys: Sequence[str], **summaries: nw.Expr) -> Lazy:
+    """Each row beside the summaries of its cell."""
+    # `head` keeps every cell, but in one partition: Dask cannot join on shuffled groups.
+    return frame.join(frame.group_by(keys).agg(**summaries).head(2**31 - 1), on=list(keys))
 
 
 def census(frame: Lazy, name: str, grading: Grading) -> Census:

@@ -11,7 +11,7 @@ import numpy as np
 from nwplot import limits
 from nwplot.api.lazy.axes import LazyAxis, axis_of, cyclic, logarithmic
 from nwplot.api.lazy.engine import Fetched, Lazy, cell_in, census, fetch
-from nwplot.api.lazy.tally import cut_at, reduced
+from nwplot.api.lazy.tally import cut_at, reduced, with_crowds_split
 from nwplot.api.memory import find_name, gather
 from nwplot.api.prepare import Preparation, wanted_labels
 from nwplot.arrays import Floats
@@ -64,19 +64,20 @@ class Reduction:
             if role not in labelled
         }
         self.gradings: list[Grading] = []  # of the predictors, once their rows are reduced
+        self._t_is_whole = False
         self._logged = [*(self._x if options.logx else ()), *(["t"] if options.logt else ())]
 
     def observations(self, breaks: Any, sigma: Any) -> Observations:
         frame, groups = self._wanted_groups()
         usable, faulty = self._conditions()
-        totals = fetch(
-            frame.with_columns(nwplot_faulty=usable & faulty, nwplot_usable=usable).select(
-                rows=nw.len(),
-                usable=nw.col("nwplot_usable").cast(nw.Int64).sum(),
-                faulty=nw.col("nwplot_faulty").cast(nw.Int64).sum(),
-            )
-        )
-        rows, used, faults = (int(totals[name][0] or 0) for name in ("rows", "usable", "faulty"))
+        kinds = {"used": usable, "faults": usable & faulty}
+        if self._dtypes["t"].is_numeric():
+            t = self._axes["t"].coordinate
+            kinds["fractions"] = usable & (t != t.floor())
+        flags = frame.select(**{name: kind.cast(nw.Int64) for name, kind in kinds.items()})
+        totals = fetch(flags.select(nw.col(*kinds).sum(), rows=nw.len()))
+        rows, used, faults = (int(totals[name][0] or 0) for name in ("rows", "used", "faults"))
+        self._t_is_whole = "fractions" in totals and not totals["fractions"][0]
         if faults:  # such a row is refused in the same words as one in memory
             return self._as_they_are(frame.filter(usable & faulty).head(1))
         if rows <= FEW_ROWS or not used:
@@ -91,7 +92,7 @@ class Reduction:
         if "t" not in self._axes and len(self._labels(frame, "t")) > limits.GROUPS.most:
             name, dtype = self._names["t"], self._dtypes["t"]
             raise NwplotError(f"{name} must hold numbers or two labels, but is of type {dtype}")
-        return self._reduced(frame, groups, breaks, sigma)
+        return self._reduced(frame, used, groups, breaks, sigma)
 
     def _as_they_are(self, frame: Lazy) -> Observations:
         names = self._names
@@ -133,11 +134,13 @@ class Reduction:
             nw.any_horizontal(*faulty, ignore_nulls=True),
         )
 
-    def _reduced(self, frame: Lazy, groups: int, breaks: Any, sigma: Any) -> Observations:
+    def _reduced(
+        self, frame: Lazy, rows: int, groups: int, breaks: Any, sigma: Any
+    ) -> Observations:
         axes, ends = self._on_scales(frame)
         labelled = {role: nw.col(name) for role, name in self._names.items() if role not in axes}
         frame = frame.select(**{role: axis.coordinate for role, axis in axes.items()}, **labelled)
-        p, cells = len(self._x), {}
+        p = len(self._x)
         count = fine_cells(p, groups)
         for role in self._x:
             axis, values = axes[role], nw.col(role)
@@ -147,8 +150,11 @@ class Reduction:
             if grading.widest > 16 * widest:
                 log.warning("sigma is too small for the table to which a lazy frame is reduced")
             places = axis.forward(read_breaks(breaks if role == "x0" else (), axis.scale))
-            cells[role] = cut_at(cell_in(grading, values), values, ends[role], places.tolist())
-        return self._observations(reduced(frame, cells, ends.get("t")), axes)
+            cell = cut_at(cell_in(grading, values), values, ends[role], places.tolist())
+            frame = frame.with_columns(**{f"{role}_cell": cell})
+            if grading.is_crowded:
+                frame = with_crowds_split(frame, role, count / 2 / rows)
+        return self._observations(reduced(frame, self._x, ends.get("t"), rows), axes)
 
     def _on_scales(self, frame: Lazy) -> tuple[dict[str, LazyAxis], dict[str, Floats]]:
         """The axes after logarithms and folding, and the range of each."""
@@ -169,8 +175,9 @@ class Reduction:
             if role in axes:
                 columns[role] = Column(name, axes[role].inverse(rows[role]), axes[role].scale)
             else:
-                columns[role] = as_labels(rows[role], name)
-        if self._dtypes["t"].is_integer():
+                order = getattr(self._dtypes[role], "categories", None)
+                columns[role] = as_labels(rows[role], name, order)
+        if self._t_is_whole:
             columns["t"] = replace(columns["t"], values=np.rint(columns["t"].values))
         x = tuple(columns[role] for role in self._x)
         return Observations(

@@ -5,38 +5,38 @@ from collections.abc import Sequence
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from nwplot.api.lazy.engine import Fetched, Lazy, cell_in, fetch
+from nwplot.api.lazy.engine import Fetched, Lazy, fetch, graded, with_summary
 from nwplot.arrays import Floats, Indices
 from nwplot.stats.grading import Grading
 
 _ALONG_T = Grading(centre=0, knee=3, step=0.1)  # in local sds: 0.3 wide in the middle, 0.6 at 3
+_EVEN_CELLS = 8192  # a cell of x with k times their share of the rows is cut k times as finely
+_FINEST = 16
 _GOLDEN = 0.6180339887
 
 
-def reduced(frame: Lazy, x_cells: dict[str, nw.Expr], t_ends: Floats | None) -> Fetched:
+def reduced(frame: Lazy, x: Sequence[str], t_ends: Floats | None, rows: int) -> Fetched:
     """Counted rows like the frame's, with each x moved to the mean of its cell.
 
-    The frame has the predictors, t, and perhaps weights, counts and group. `x_cells` numbers each
-    predictor's cells. `t_ends` is the range of t, or None if t holds labels.
+    The frame has so many `rows` of the predictors `x`, their cells as x0_cell and so on, t, and
+    perhaps weights, counts and group. `t_ends` is the range of t, or None if t holds labels.
     """
     names = frame.collect_schema().names()
-    places = {f"{name}_cell": cell for name, cell in x_cells.items()}
-    measured = [*x_cells, *([] if t_ends is None else ["t"])]
+    measured = [*x, *([] if t_ends is None else ["t"])]
     # Sums are of the distance from some row, so that a large offset costs no digits.
     origin = {name: values[0] for name, values in fetch(frame.select(measured).head(1)).items()}
-    frame = frame.with_columns(**places)
-    keys = [*places, *(["group"] if "group" in names else [])]
+    keys = [*(f"{name}_cell" for name in x), *(["group"] if "group" in names else [])]
     counts = nw.col("counts") if "counts" in names else nw.col("x0_cell") * 0 + 1
     mass = counts * nw.col("weights") if "weights" in names else counts
     sums = {"count_sum": counts, "mass_sum": mass}
-    sums |= {f"{name}_sum": (nw.col(name) - origin[name]) * mass for name in x_cells}
+    sums |= {f"{name}_sum": (nw.col(name) - origin[name]) * mass for name in x}
     ends = {
         f"{name}_{end}": getattr(nw.col(name), end)() for name in measured for end in ("min", "max")
     }
     if t_ends is None:
         keys.append("t")
     else:
-        frame = _with_cells_of_t(frame, keys, origin["t"], t_ends)
+        frame = _with_cells_of_t(frame, keys, origin["t"], t_ends, rows)
         keys.append("t_cell")
         sums |= {"t_sum": nw.col("offset") * mass, "square_sum": nw.col("offset") ** 2 * mass}
         ends["centre"] = nw.col("centre").min()
@@ -45,26 +45,35 @@ def reduced(frame: Lazy, x_cells: dict[str, nw.Expr], t_ends: Floats | None) -> 
         keys.append("weight_cell")
         sums["weight_square_sum"] = mass * (nw.col("weights") / 4.0 ** nw.col("weight_cell"))
     table = fetch(frame.with_columns(**sums).group_by(keys).agg(nw.col(*sums).sum(), **ends))
-    rows = _rows(_in_order(table, keys), list(x_cells), origin)
-    return _split(rows, table, origin.get("t"))
+    return _split(_rows(_in_order(table, keys), x, origin), table, origin.get("t"))
 
 
-def _with_cells_of_t(frame: Lazy, keys: Sequence[str], origin: float, ends: Floats) -> Lazy:
+def _with_cells_of_t(
+    frame: Lazy, keys: Sequence[str], origin: float, ends: Floats, rows: int
+) -> Lazy:
     """They follow t's centre and spread in each cell of x, however small the noise is."""
     t, offset = nw.col("t"), nw.col("offset")
     frame = frame.with_columns(offset=t - origin)
-    local = frame.group_by(keys).agg(centre=offset.mean(), spread=offset.std())
-    # This keeps every cell, but in one partition: Dask cannot join on shuffled groups.
-    local = local.head(2**31 - 1)
-    frame = frame.join(local, on=list(keys)).with_columns(offset=offset - nw.col("centre"))
+    frame = with_summary(frame, keys, centre=offset.mean(), spread=offset.std(), rows=nw.len())
+    frame = frame.with_columns(offset=offset - nw.col("centre"))
     # The slack stands in where the spread is 0, or is unknown because a cell has one row.
     spread = nw.col("spread").fill_nan(None).fill_null(0) + 1e-12 * (float(np.ptp(ends)) or 1)
     # Each cell of x has its edges elsewhere, or they would show as ripples in p(t|x).
     shift = nw.col("x0_cell") * _GOLDEN
-    cell = cell_in(
-        _ALONG_T, offset / spread + (shift - shift.floor()) * _ALONG_T.knee * _ALONG_T.step
-    )
-    return frame.with_columns(t_cell=cut_at(cell, t, ends))
+    # A cell with many of the rows, as on a tied x, has no neighbours to fill in between its own.
+    fineness = (nw.col("rows") * (_EVEN_CELLS / rows)).clip(1, _FINEST)
+    u = graded(_ALONG_T, offset / spread) * fineness + shift - shift.floor()
+    return frame.with_columns(t_cell=cut_at(u.floor(), t, ends))
+
+
+def with_crowds_split(frame: Lazy, name: str, cells_a_row: float) -> Lazy:
+    """A predictor's cells that hold many times their share of the rows, cut into even pieces."""
+    x, cell, low = nw.col(name), f"{name}_cell", nw.col("low")
+    names = frame.collect_schema().names()
+    frame = with_summary(frame, [cell], low=x.min(), high=x.max(), rows=nw.len())
+    pieces = (nw.col("rows") * cells_a_row).floor() + 1
+    piece = ((x - low) / (nw.col("high") - low + 1e-300) * (pieces - 0.5)).floor()
+    return frame.with_columns(**{cell: nw.col(cell) + piece / pieces}).select(names)
 
 
 def cut_at(cell: nw.Expr, values: nw.Expr, ends: Floats, breaks: Sequence[float] = ()) -> nw.Expr:

@@ -202,9 +202,8 @@ class Relief(View):
         colours = self._colouring["cmap"](self._colouring["norm"](quads[..., 2].mean(axis=1)))
         sides = quads / (self.box.x.span, self.box.y.span, self.box.t.span)
         normals = np.cross(sides[:, 2] - sides[:, 0], sides[:, 3] - sides[:, 1])
-        colours[:, :3] *= (
-            0.86 + 0.14 * (normals @ _LIGHT / np.linalg.norm(normals, axis=1))[:, None]
-        )
+        areas = np.linalg.norm(normals, axis=1) + 1e-300  # a cell on the rim may have none
+        colours[:, :3] *= 0.86 + 0.14 * (normals @ _LIGHT / areas)[:, None]
         edges = colours * (0.8, 0.8, 0.8, 1)
         mesh = _Mesh(quads, facecolors=colours, edgecolors=edges, linewidths=points(0.25))
         self.ax.add_collection3d(mesh, autolim=False)

@@ -14,7 +14,7 @@ from nwplot.stats.adaptive.warp import Warp
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.noise.cell_noise import CELLS, Noise
 from nwplot.stats.noise.serial import INDEPENDENT
-from nwplot.stats.pooling import pooled
+from nwplot.stats.pooling import pooled, pooled_on_a_grid
 from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import thinned
 
@@ -24,6 +24,7 @@ _MOST_SCORING_ROUNDS = 6
 _SETTLED = 0.25  # the largest change of log-odds, where the outcome is still in doubt
 _PLAIN_DEPENDENCE = 3.0
 _CERTAIN = 12.0  # in log-odds
+_LONGEST_STEP = 6.0  # of one round, in log-odds
 _MOST_LEVERAGE = 0.9  # a row that the curve passes through has no residual to scale up
 
 
@@ -49,7 +50,7 @@ class Stretch:
         if p == 1:
             cells = pooled(cloud, CELLS)
         elif p == 2 and cloud.size > SURFACE_CELLS:
-            cells = pooled(cloud, int(SURFACE_CELLS**0.5))
+            cells = pooled_on_a_grid(cloud, int(SURFACE_CELLS**0.5))
         else:
             cells = Merged.of_ties(self._scored)
         # Measured from here, a large offset in t costs no digits.
@@ -107,11 +108,13 @@ class Stretch:
         log_odds = np.log(start / (1 - start))
         for _ in range(_MOST_SCORING_ROUNDS):
             chance = probability(log_odds)
-            spread = chance * (1 - chance)
+            # Where a sure fit is plainly wrong, a full step would throw it to the other extreme.
+            spread = np.maximum(chance * (1 - chance), np.abs(share - chance) / _LONGEST_STEP)
             working = replace(
                 cells, cloud=replace(cells.cloud, t=log_odds + (share - chance) / spread)
             )
-            blend = self._best(Noise(working, 1 / spread, np.inf, noise.shared, serial), settings)
+            level = 1 / spread / (1 + noise.shared)  # a row's own part of its known variance
+            blend = self._best(Noise(working, level, np.inf, noise.shared, serial), settings)
             earlier, log_odds = log_odds, blend.mean(cells.cloud.x).clip(-_CERTAIN, _CERTAIN)
             if np.abs(log_odds - earlier)[spread * cells.rows > 1].max(initial=0) < _SETTLED:
                 break

@@ -25,7 +25,7 @@ from nwplot.stats.sums.cloud import Cloud, Columns
 from nwplot.stats.thinning import narrowing, some_of
 from nwplot.stats.walk import in_steps, step_centres, walk
 
-_PILOT_CELLS = 500
+_PILOT_CELLS, _PILOT_SHARE = 500, 0.4
 _UNEQUAL_RISK = 2.5  # for each √2 by which the widths differ, up to four
 _STEPS = 16
 _CHECKING_WIDTH = 1 / 7  # of the ranges
@@ -37,7 +37,8 @@ _WIDER, _NARROWER = 8, 3  # rungs on either side of the pilot's
 
 def pilot_widths(cells: Merged, warp: Warp) -> Floats:
     """One σ per predictor, to within √2, by cross-validating a local plane on some of the cells."""
-    some = cells.cloud.renumbered(some_of(len(cells), _PILOT_CELLS))
+    count = max(_PILOT_CELLS, int(_PILOT_SHARE * len(cells)))
+    some = cells.cloud.renumbered(some_of(len(cells), count))
     points = Merged.of_rows(replace(some, x=warp(some.x)))
     unit = _ranges(points.cloud)
     scores: dict[tuple[int, ...], float] = {}
@@ -53,12 +54,21 @@ def pilot_widths(cells: Merged, warp: Warp) -> Floats:
             scores[exponents] = misfit + _UNEQUAL_RISK * min(np.ptp(exponents), 4)
         return scores[exponents]
 
-    best = min(((level,) * len(unit) for level in (-2, -4, -6, -8)), key=score)
+    # Fine detail shows at no wider σ, so the search starts from every width down to the spacing.
+    spacing = round(2 * np.log2(_spacing(np.column_stack(points.cloud.x)[:_PILOT_CELLS] / unit)))
+    best = min(((level,) * len(unit) for level in range(-2, min(spacing, -8) - 1, -2)), key=score)
+    finest = min(spacing - 2, -13)
     for moves in ((-2, 2, 6), (-2, 2), (-1, 1)):
         for axis in range(len(unit)):
-            levels = (int(np.clip(best[axis] + move, -13, 2)) for move in (0, *moves))
+            levels = (int(np.clip(best[axis] + move, finest, 2)) for move in (0, *moves))
             best = min(((*best[:axis], level, *best[axis + 1 :]) for level in levels), key=score)
     return widths(best) * narrowing(len(points) / len(cells), len(unit))
+
+
+def _spacing(points: Floats) -> float:
+    """The median distance to the nearest other point."""
+    squares = sum(np.subtract.outer(x, x) ** 2 for x in points.T)
+    return float(np.sqrt(np.median(np.where(squares > 1e-24, squares, 1).min(axis=1))))
 
 
 def pilot_noise(cells: Merged, warp: Warp, widths: Floats) -> Noise:

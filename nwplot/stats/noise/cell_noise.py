@@ -15,7 +15,7 @@ import numpy as np
 from nwplot.arrays import Floats
 from nwplot.stats.leave_one_out import Merged
 from nwplot.stats.noise.differences import Differences
-from nwplot.stats.noise.level import Level, local_level
+from nwplot.stats.noise.level import QUIETEST, Level, local_level
 from nwplot.stats.noise.outliers import Outliers, excess_variance
 from nwplot.stats.noise.serial import INDEPENDENT, SMALLEST_BLOCK, Serial, serial_noise
 from nwplot.stats.walk import in_steps
@@ -138,7 +138,9 @@ def _shared_part(cells: Merged, differences: Differences) -> float:
     own, ones = map(differences.variances, (cells.independent, np.ones(len(cells))))
     variances, steps = own + np.outer(tried, ones), max(len(cells) // 32, 1)
     squares = in_steps((differences.squares(variances) + cells.within * (cells.count - 1)).T, steps)
-    deviance = in_steps(differences.freedom + cells.count - 1, steps) @ np.log(squares + 1e-300)
+    freedom = in_steps(differences.freedom + cells.count - 1, steps)
+    squares += QUIETEST * np.outer(freedom / freedom.sum(), squares.sum(axis=0))
+    deviance = freedom @ np.log(squares + 1e-300)
     deviance += np.log(variances) @ differences.freedom
     deviance[0] -= _CLEAR_GAIN
     return float(tried[deviance.argmin()])

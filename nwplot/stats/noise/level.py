@@ -10,7 +10,7 @@ from nwplot.stats.walk import in_steps, step_centres, walk
 _MOST_STEPS = 40
 _FREEDOM_A_STEP = 3
 _FEW = 10.0
-_QUIETEST = 1e-3  # of the average variance: a stretch of equal values is not known to be exact
+QUIETEST = 1e-3  # of the average variance: a stretch of equal values is not known to be exact
 _WIDTHS = 2.0 ** np.arange(7, -1, -1) / 1.5  # in steps
 
 
@@ -31,7 +31,7 @@ def local_level(x: Floats, squares: Floats, freedom: Floats) -> Level:
     steps = int(min(total / _FREEDOM_A_STEP, np.count_nonzero(freedom), _MOST_STEPS))
     if steps < 3 or not average:
         return Level(np.full(len(squares), average), total or np.nan, 0.0)
-    sums, counts = in_steps(np.c_[squares / average + _QUIETEST * freedom, freedom], steps).T + 1e-9
+    sums, counts = in_steps(np.c_[squares / average + QUIETEST * freedom, freedom], steps).T + 1e-9
     apart = np.subtract.outer(range(steps), range(steps))
     kernels = np.exp(-0.5 * np.minimum(apart / _WIDTHS[:, None, None], 30) ** 2)
     others = kernels * (apart != 0)
