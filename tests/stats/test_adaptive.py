@@ -303,6 +303,12 @@ def test_long_runs_of_one_outcome_do_not_flatten_a_probability(steepness, rows):
     assert fit.mean(at) == pytest.approx(expit(steepness * np.sin(12 * at)), abs=0.02)
 
 
+def test_long_runs_of_one_outcome_are_not_taken_for_copies():
+    x, draws = np.random.RandomState(0).random_sample((2, 100_000))
+    outcomes = 1.0 * (draws < expit(12 * np.sin(12 * x)))
+    assert Noise.along(pooled(Cloud((x,), outcomes), CELLS)).shared == 0
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_stretches_of_exact_zeros_leave_the_band_between_them_alone(seed):
     random = np.random.default_rng(seed)
