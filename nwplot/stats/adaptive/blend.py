@@ -21,6 +21,7 @@ _CURVATURE_RISK = 0.7  # for degree 2
 _UNLIKE_RISK = 10.0  # for a width that is e times the other groups', or more
 
 _BIAS_ALLOWANCE = 0.6
+_NO_WEIGHT = 1e-10
 
 
 @dataclass(frozen=True)
@@ -111,13 +112,14 @@ class Blend(ABC):
         # A candidate's variance is at most its influence times the mean of weight × variance
         # under the squared kernel, which is a Gaussian √2 narrower.
         units = replace(self._warped, t=self.cells.merged.weight * self.cells.variance)
-        sd = np.sqrt(
-            np.abs(influences * Ladder(units, self.ladder.widths / np.sqrt(2), 0).fits(at)[0])
-        )
+        first, last = np.flatnonzero(weights.max(axis=(0, 1)) > _NO_WEIGHT)[[0, -1]]
+        used = np.s_[..., first : last + 1]
+        local = Ladder(units, self.ladder.widths[first : last + 1] / np.sqrt(2), 0).fits(at)[0]
+        sd = blended(weights[used], np.sqrt(np.abs(influences[used] * local)))
         narrower = np.minimum(np.arange(values.shape[2]) + 2, values.shape[2] - 1)
         apart = values - blended(weights, values)[:, None, None]
         choice, bias = blended(weights, apart**2), blended(weights, apart[..., narrower])
-        return blended(weights, sd) ** 2, choice + _BIAS_ALLOWANCE * bias**2
+        return sd**2, choice + _BIAS_ALLOWANCE * bias**2
 
 
 def blended(weights: Floats, values: Floats) -> Floats:

@@ -25,6 +25,7 @@ from nwplot.stats.sums.cloud import Columns, differ
 from nwplot.stats.walk import in_steps, step_centres, walk
 
 _CELLS_A_BLOCK = 20  # in a block of the finest scale at which the noise model sees signal
+_WIDEST_IN_BLOCKS = 2.0  # the best width is about a sixth of one
 _BLUR = 0.3  # a candidate's weight is smoothed over this share of its own width
 _ALLOWANCE_BLUR = 0.3
 _VARIANCE_PER_SKEW = 0.7
@@ -80,7 +81,15 @@ class CurveBlend(Blend):
         run = min(8, len(u) - 1)
         widest = self._period or 2 * float(np.ptp(u))
         narrowest = max(0.6 * float(np.min(u[run:] - u[:-run])) / run, 1e-13 * widest)
-        return rungs(widest, math.ceil(2 * math.log2(widest / narrowest) - 1e-6) + 1)
+        widths = rungs(widest, math.ceil(2 * math.log2(widest / narrowest) - 1e-6) + 1)
+        # Where there is detail all along, far wider fits have no chance, and cost as much as any.
+        return widths[widths <= max(_WIDEST_IN_BLOCKS * self._longest_block(), 8 * narrowest)]
+
+    def _longest_block(self) -> float:
+        """Of those in which the noise model sees signal; infinite if somewhere it sees none."""
+        noise = self.cells.noise
+        (u,), size = self.warp(noise.cells.cloud.x), np.max(noise.serial.detail)
+        return float(np.max(u[int(size) :] - u[: -int(size)])) if size < len(u) / 8 else math.inf
 
     def _nodes_between(self, ends: Floats) -> tuple[Floats, slice]:
         """The cells and the ends, and where the cells are among them."""
