@@ -7,7 +7,7 @@ cell's points then needs only the cell's moments Σ charge · offsetʲ, however 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -18,6 +18,7 @@ from nwplot.stats.sums.cloud import Columns, Rows, blocks
 Charges = Callable[[Rows], Floats]  # some rows → (kinds of charge, rows)
 
 _BLOCK_POINTS = 1 << 12
+_FEW_TO_SEARCH = 2000
 
 
 @cache
@@ -76,7 +77,23 @@ class Axis:
         offset -= 1
         if self.occupied is None:
             return cell.astype(np.intp), offset
-        return np.searchsorted(self.occupied, cell), offset
+        if len(values) < _FEW_TO_SEARCH:
+            return np.searchsorted(self.occupied, cell), offset
+        first, table = self._middle_places
+        places = table[(cell - first).clip(0, len(table) - 1).astype(np.intp)]
+        is_far = places < 0
+        places[is_far] = np.searchsorted(self.occupied, cell[is_far])
+        return places, offset
+
+    @cached_property
+    def _middle_places(self) -> tuple[float, Indices]:
+        """A table is many times faster than a search. It starts at some cell, and ends in −1s."""
+        assert self.occupied is not None
+        first = self.occupied[self.count // 2] - 2 * self.count
+        inside = np.flatnonzero(np.abs(self.occupied - first - 2 * self.count) < 2 * self.count)
+        table = np.full(4 * self.count + 1, -1)
+        table[(self.occupied[inside] - first).astype(np.intp)] = inside
+        return first, table
 
     def offset(self, values: Floats) -> Floats:
         return replace(self, occupied=None).locate(values)[1]
