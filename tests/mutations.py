@@ -32,6 +32,7 @@ BREAKAGES = {
     "pooling.py": [
         ("from_middle[:-1]) / 2", "from_middle[:-1]) * 1e30", ADAPTIVE, "stray_row"),
         ("cloud.domain.gradings.along(axis)", "None", LAZY, "agrees"),
+        ("_MOST_REFINEMENT = 6.0", "_MOST_REFINEMENT = 1.0", ADAPTIVE, "towns"),
         ("_SHARP_BEND = 0.08", "_SHARP_BEND = 8", ADAPTIVE, "fine_waves"),
     ],
     "grading.py": [("/ self.step + OFF_CENTRE", "/ self.step", LAZY, "agrees")],
@@ -88,10 +89,16 @@ BREAKAGES = {
         ("self.share**2 *", "self.share *", ADAPTIVE, "literal or many_cells or best_fixed"),
     ],
     "adaptive/curve_blend.py": [("_PER_SKEW = 0.7", "_PER_SKEW = 0", CONFIDENCE, "skewed")],
-    "adaptive/surface_blend.py": [("+= spanning *", "+= 0 *", CONFIDENCE, "bend")],
+    "adaptive/surface_blend.py": [
+        ("+= spanning *", "+= 0 *", CONFIDENCE, "bend"),
+        ("_PLAIN_MISFIT = 1.5", "_PLAIN_MISFIT = 1e9", ADAPTIVE, "one_line"),
+    ],
+    "noise/outliers.py": [
+        ("usual[usual > 0] if usual.any() else usual", "usual", ADAPTIVE, "rare")
+    ],
     "adaptive/ladder.py": [("_SHARPENING = 0.6", "_SHARPENING = 0.3", ADAPTIVE, "literal")],
     "adaptive/blend.py": [
-        ("blended(weights, sd) ** 2,", "4 * blended(weights, sd) ** 2,", CONFIDENCE, "cover"),
+        ("return sd**2,", "return 4 * sd**2,", CONFIDENCE, "cover"),
         ("_UNLIKE_RISK * np.minimum", "0 * np.minimum", ADAPTIVE, "alike"),
     ],
     "noise/cell_noise.py": [
@@ -100,6 +107,7 @@ BREAKAGES = {
         ("squares += QUIETEST *", "squares += 0 *", ADAPTIVE, "long_runs"),
     ],
     "adaptive/stretch.py": [
+        ("replace(serial, spectrum=INDEPENDENT.spectrum)", "INDEPENDENT", ADAPTIVE, "hundred"),
         ("_LONGEST_STEP = 6.0", "_LONGEST_STEP = 1e9", ADAPTIVE, "exact_zeros"),
         ("1 / spread / (1 + noise.shared)", "1 / spread", ADAPTIVE, "exact_zeros or long_runs"),
     ],

@@ -8,6 +8,7 @@ from nwplot.stats.leave_one_out import Merged, compacted
 from nwplot.stats.sums.cloud import Cloud, blocks, differ
 
 _TABLE = 1 << 17
+_MOST_REFINEMENT = 6.0
 _PLAIN_BEND = 3.0  # times the noise
 _SHARP_BEND = 0.08  # of the variance: that of a wave some eight cells long
 
@@ -18,13 +19,16 @@ def pooled(cloud: Cloud, count: int) -> Merged:
 
 
 def pooled_on_a_grid(cloud: Cloud, count: int) -> Merged:
-    """For two predictors: `count` cells along each, or twice as many if those miss detail."""
-    for number in (count, 2 * count):
-        i, j = (cells_along(cloud, axis, number) for axis in range(2))
-        cells = Merged.of_labels(cloud, compacted(i * (j.max() + 1) + j))
-        if not _are_coarse(cells, i, j):
-            break
-    return cells
+    """For two predictors: about `count`² cells with rows, or four times that for fine detail."""
+
+    def grid(number: float) -> tuple[Merged, Indices, Indices]:
+        i, j = (cells_along(cloud, axis, int(number)) for axis in range(2))
+        return Merged.of_labels(cloud, compacted(i * (j.max() + 1) + j)), i, j
+
+    cells, i, j = grid(number := float(count))
+    if len(cells) < count**2 / 3:  # the rows lie in clusters, or along a line
+        cells, i, j = grid(number := count * min(count / len(cells) ** 0.5, _MOST_REFINEMENT))
+    return grid(2 * number)[0] if _are_coarse(cells, i, j) else cells
 
 
 def _are_coarse(cells: Merged, i: Indices, j: Indices) -> bool:

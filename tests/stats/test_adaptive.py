@@ -326,3 +326,31 @@ def test_a_surface_keeps_fine_waves_and_small_patches(waves, apart, most):
     x[::2] += apart
     fit = nwplot.fit(x, truth + random.normal(0, 0.3, len(x)))
     assert np.std(fit.mean(x[:300]) - truth[:300]) < most
+
+
+def test_a_probability_follows_a_hundred_cycles():
+    x, draws = np.random.RandomState(0).random_sample((2, 100_000))
+    chance = 0.5 + 0.4 * np.sin(200 * np.pi * x)
+    assert np.std(nwplot.fit(x, draws < chance).mean(x[:500]) - chance[:500]) < 0.04
+
+
+def test_rare_amounts_among_zeros_are_no_outliers():
+    random = np.random.RandomState(0)
+    x, t = random.random_sample(20_000), np.r_[random.exponential(1000, 20), np.zeros(19_980)]
+    assert nwplot.fit(x, t).mean(x[:999]).mean() == pytest.approx(t.mean(), rel=0.15)
+
+
+def test_a_peak_on_one_line_of_a_grid_is_kept():
+    random = np.random.RandomState(0)
+    x = np.c_[random.randint(7, size=20_000), random.randint(24, size=20_000)]
+    fit = nwplot.fit(x, 1 + 3 * np.isin(x[:, 1], [8, 17]) + random.normal(0, 0.3, len(x)))
+    assert fit.mean([[3, 8], [3, 9], [3, 17]]) == pytest.approx([4, 1, 4], abs=0.2)
+
+
+def test_each_of_several_towns_keeps_its_hill():
+    random = np.random.RandomState(1)
+    towns, offsets = 30 * random.random_sample((8, 2)), random.normal(0, 0.1, (100_000, 2))
+    truth = 2 * np.exp(-((offsets / 0.1) ** 2).sum(axis=1) / 2)
+    x = towns[random.randint(8, size=len(truth))] + offsets
+    fit = nwplot.fit(x, truth + random.normal(0, 0.3, len(x)))
+    assert np.std(fit.mean(x[:300]) - truth[:300]) < 0.1

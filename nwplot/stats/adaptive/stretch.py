@@ -102,7 +102,9 @@ class Stretch:
         """Fisher scoring: each round smooths η + (t − p) / p(1 − p), of variance 1 / n p(1 − p)."""
         cells, share = self.cells, self.cells.cloud.t / np.ptp(self._outcomes or ())
         # Zeros and ones say so little that a weak dependence is more likely a feature of the curve.
-        serial = noise.serial if noise.dependence > _PLAIN_DEPENDENCE else INDEPENDENT
+        serial = noise.serial
+        if noise.dependence <= _PLAIN_DEPENDENCE:
+            serial = replace(serial, spectrum=INDEPENDENT.spectrum)
         overall = (cells.weight @ share + 0.5) / (cells.weight.sum() + 1)
         start = (cells.count * share + 2 * overall) / (cells.count + 2)
         log_odds = np.log(start / (1 - start))

@@ -32,6 +32,8 @@ _CHECKING_WIDTH = 1 / 7  # of the ranges
 _MOST_PREDICTORS_OF_A_QUADRATIC = 5
 _FARTHER = 2.0  # than any cell lies outside the others, in `_outside`'s terms
 _NEGLIGIBLE = 2e-3  # a rung whose weight is nowhere above this is left out
+_PLAIN_MISFIT = 1.5  # of the narrowest plane, in variances of a cell
+_MOST_NARROWINGS = 6
 _WIDER, _NARROWER = 8, 3  # rungs on either side of the pilot's
 
 
@@ -112,14 +114,15 @@ class SurfaceBlend(Blend):
         self, noise: Noise, warp: Warp, settings: Settings, pilot: Floats, rows: Cloud | None
     ) -> None:
         """If the cells are only a sample, the fit is of all the `rows`."""
-        self.warp, self.cells, self._pilot = warp, Cells.of(noise), pilot
+        self.warp, self.cells = warp, Cells.of(noise)
+        self._pilot = pilot = self._narrowed(pilot)
         cloud, degree = self._warped, settings.degree
         if degree is None and len(pilot) > _MOST_PREDICTORS_OF_A_QUADRATIC:
             degree = 1
+        self._centre = np.median(cloud.x, axis=1)
         widths = np.outer(rungs(2 ** (_WIDER / 2), _WIDER + _NARROWER + 1), pilot)
         ladder = Ladder(cloud, widths, degree, SEARCH_TOLERANCE, with_constant=True)
         values, influences = ladder.candidates(cloud.x)
-        self._centre = np.median(cloud.x, axis=1)
         routes = self._routes_for(self._risks(ladder, values[:, :-1], influences[:, :-1], settings))
         self.risk = -float(np.logaddexp.reduce([-route.risk for route in routes]))
         self._routes = [(np.exp(self.risk - route.risk), route) for route in routes]
@@ -143,6 +146,21 @@ class SurfaceBlend(Blend):
             self.all_rows = Merged.of_cells(warped, sides) if few else Merged.of_rows(warped)
             cloud = replace(self.all_rows.cloud, weights=unit * self.all_rows.weight)
         self.ladder = Ladder(cloud, widths, degree, with_constant=True)
+
+    def _narrowed(self, pilot: Floats) -> Floats:
+        """Cross-validation is blind to what no neighbour predicts, as a peak on a grid's line."""
+        cloud = self._warped
+
+        def misfit(widths: Floats) -> float:
+            narrowest = Smoother(cloud, widths * 2 ** (-_NARROWER / 2), 1)
+            fitted = narrowest.local_fit(cloud.x, tolerance=SEARCH_TOLERANCE).mean
+            return float(np.mean((fitted - cloud.t) ** 2 / self.cells.variance))
+
+        for _ in range(_MOST_NARROWINGS):
+            if misfit(pilot) < _PLAIN_MISFIT:
+                break
+            pilot = min(pilot / (1 + 2 * np.eye(len(pilot))), key=misfit)
+        return pilot
 
     def _guides(self, at: Columns) -> list[Floats]:
         """What the widths may follow: each predictor but a cyclic one, and the way outwards."""

@@ -45,8 +45,11 @@ def excess_variance(cells: Merged, deviations: Floats) -> Floats:
 
 
 def wildness(squares: Floats, usual: Floats) -> Floats:
-    """How many times each square exceeds that of 10 sds, or 1. The top few `usual` set no sd."""
-    usual = np.sort(usual)
+    """How many times each square exceeds that of 10 sds, or 1. The top few `usual` set no sd.
+
+    Nor do zeros: among rows that are all alike, as in rare claims, the others are no accidents.
+    """
+    usual = np.sort(usual[usual > 0] if usual.any() else usual)
     few = min(int(len(usual) ** (1 / 3)), (len(usual) - 1) // 2)
     variance = np.minimum(usual, usual[-1 - few]).mean()
     return np.asarray(np.maximum(squares / (_WILD**2 * variance or np.inf), 1))
