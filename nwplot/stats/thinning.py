@@ -1,5 +1,6 @@
 """A subsample that depends on neither the order of the rows nor the units of the columns."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -45,7 +46,7 @@ def chosen_rows(cloud: Cloud, count: int) -> Indices:
         key = np.r_[0.0, steps].cumsum()
         for number, column in enumerate([*cloud.x[1:], cloud.t, weights], 1):
             if column is not None:
-                key += (column - column.min()) / ((np.ptp(column) or 1) * np.e**number)
+                key += (column - column.min()) / ((np.ptp(column) or 1) * math.e**number)
         order = np.argsort(key)
     rows = some_of(cloud.size, count)
     if cloud.counts is not None:

@@ -141,7 +141,7 @@ def _negentropy(masses: Floats, nodes: Floats) -> Floats:
     shares = masses / masses.sum(axis=1, keepdims=True)
     variance = shares @ nodes**2 - (shares @ nodes) ** 2
     entropy = -np.vecdot(shares, np.log(shares / _STEP + NO_HEIGHT))
-    return np.asarray(np.log(2 * np.pi * np.e * variance) / 2 - entropy)[:, None]
+    return np.asarray(np.log(2 * np.pi * math.e * variance) / 2 - entropy)[:, None]
 
 
 def _rows_in_reach(masses: Floats, widths: Floats, rows: Floats) -> Floats:
