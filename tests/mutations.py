@@ -108,7 +108,6 @@ BREAKAGES = {
     ],
     "adaptive/stretch.py": [
         ("replace(serial, spectrum=INDEPENDENT.spectrum)", "INDEPENDENT", ADAPTIVE, "hundred"),
-        ("_LONGEST_STEP = 6.0", "_LONGEST_STEP = 1e9", ADAPTIVE, "exact_zeros"),
         ("1 / spread / (1 + noise.shared)", "1 / spread", ADAPTIVE, "exact_zeros or long_runs"),
     ],
     "noise/differences.py": [("self._factors**2,", "2 * self._factors**2,", CONFIDENCE, "widen")],

@@ -24,7 +24,6 @@ _MOST_SCORING_ROUNDS = 6
 _SETTLED = 0.25  # the largest change of log-odds, where the outcome is still in doubt
 _PLAIN_DEPENDENCE = 3.0
 _CERTAIN = 12.0  # in log-odds
-_LONGEST_STEP = 6.0  # of one round, in log-odds
 _MOST_LEVERAGE = 0.9  # a row that the curve passes through has no residual to scale up
 
 
@@ -110,8 +109,7 @@ class Stretch:
         log_odds = np.log(start / (1 - start))
         for _ in range(_MOST_SCORING_ROUNDS):
             chance = probability(log_odds)
-            # Where a sure fit is plainly wrong, a full step would throw it to the other extreme.
-            spread = np.maximum(chance * (1 - chance), np.abs(share - chance) / _LONGEST_STEP)
+            spread = chance * (1 - chance)
             working = replace(
                 cells, cloud=replace(cells.cloud, t=log_odds + (share - chance) / spread)
             )
