@@ -18,7 +18,8 @@ _NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 11) for pa
 _HUGE = 1e19  # fill values such as 1e20, 9.9e37 and the ends of single precision lie beyond
 _SIGNED = [*_NINES, 8888, 7777, 6999, 2**15 - 1, 2**31 - 1, 1e20, 1e30]
 _OTHERS = [-9.9, -9.99, -9.999, -888, -777, -999.25, -(2**15), 2**16 - 1, -(2**31), 2**32 - 1]
-_CODES = np.r_[_SIGNED, np.negative(_SIGNED), _OTHERS]
+_FILLS = [9.96921e36, -3.4028235e38]  # known without far smaller values beside them
+_CODES = np.r_[_SIGNED, np.negative(_SIGNED), _OTHERS, _FILLS]
 
 
 def settle_marks(columns: Sequence[Numbers], table: Table) -> None:

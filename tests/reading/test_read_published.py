@@ -309,6 +309,10 @@ TWO_READINGS = {
         f"the code {code}": ("x,t\n" + rows("{n},{t}") + f"5,{code}\n", "line 6.*looks like a code")
         for code in (-6999, -2147483648, "-3.402823e+38", "9.9E+37", "1e20")
     },
+    "nothing but a fill value": (
+        "x,t\n1,-3.4028235e38\n2,-3.4028235e38\n",
+        "line 2.*looks like a code",
+    ),
     "nothing but a code": ("x,t\n1,-999\n2,-999\n", "line 2.*--missing -999"),
     "ditto marks at the end": ('x,t,g\n1,2,a\n3,4,"\n5,6,"\n7,8,b\n', "line 3: a quote"),
     "a bad last row": ("x,t\n1,2\n3,4\n5,offline\n", "line 4.*--missing"),
