@@ -28,13 +28,15 @@ def settle_marks(columns: Sequence[Numbers], table: Table) -> None:
     The separator sets the mark: a comma between semicolons, a point elsewhere. Only a column in use
     can prove it to be the other. Anything else can only cast doubt.
     """
+    doubts = [(column, doubt[1]) for column in columns if (doubt := column.readings.doubt())]
+    if not doubts:
+        return
     proven = {m for each in columns if len(each.readings.open) == 1 for m in each.readings.open}
     usual = "," if table.sep == ";" else "."
     firsts = [cell for index in range(table.width) for cell in table.first_cells(index)[:1]]
     firsts += table.headers[0] if table.headers else []
     is_foreign = {*MARKS} - {usual} in map(marks_that_read, firsts)
     is_foreign |= usual == "." and any(map(_CONTINENTAL.search, firsts))
-    doubts = [(column, doubt[1]) for column in columns if (doubt := column.readings.doubt())]
     # Between commas, 1,234 needs quotes, which is how thousands are written there.
     has_thousands = any("," in cell and column.suggests_thousands() for column, cell in doubts)
     if table.sep == "," and has_thousands and not is_foreign:
@@ -59,7 +61,8 @@ def without_codes(values: Floats, dialect: Dialect) -> Floats:
     codes = _as_stored(_CODES)
     for end in ends[np.abs(ends) >= _HUGE]:
         smaller = np.abs(values[np.abs(values) < abs(end) / 2])
-        codes = np.append(codes, [end] * bool(len(smaller) and smaller.max() < 1e-12 * abs(end)))
+        if len(smaller) and smaller.max() < 1e-12 * abs(end):
+            codes = np.append(codes, end)
     if not np.isin(ends, codes).any():
         return values
     distinct = np.unique(values[~np.isnan(values)])

@@ -109,9 +109,8 @@ def _layout(head: Block, survey: Survey, sep: str) -> Layout:
     # A long list of properties that stops short of the data, as the ONS's, opens with the title.
     ordered = candidates[::-1] if len(named) > 4 and not is_adjacent else candidates
     lowest = plain[-1:] * is_adjacent
-    headers = sorted(ordered, key=lambda row: _rank(row, pattern, row in plain, row in lowest))[
-        ::-1
-    ]
+    headers = sorted(ordered, key=lambda row: _rank(row, pattern, row in plain, row in lowest))
+    headers.reverse()
     width = len(headers[0]) if headers else pattern.width
     main = [record for record, row in zip(named, plain, strict=True) if row is headers[0]]
     above = [record for record in records[:start] if record not in main]

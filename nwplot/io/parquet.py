@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -46,13 +47,13 @@ class ParquetTable(Table):
                 raise NwplotError(f"{source.name} has no rows of data")
             first = next(self._file.iter_batches(20, use_threads=False))
             columns = [_first_texts(column) for column in first.columns]
-        self._ranges = _named_ranges(self._file.schema_arrow, self._rows)
+        indexes, self._periods = _pandas_notes(self._file.schema_arrow)
+        self._ranges = _named_ranges(indexes, self._file.schema_arrow.names, self._rows)
         self._fields += [pa.field(name, pa.int64()) for name in self._ranges]
         columns += [list(map(str, steps[: len(first)])) for steps in self._ranges.values()]
         rows = [list(row) for row in zip(*columns, strict=True)]
         names = [field.name.strip() for field in self._fields]
         kinds, scales = survey.kinds(rows), dict[int, Scale]()
-        indexes, self._periods = _pandas_notes(self._file.schema_arrow)
         for index, kind in enumerate(field.type for field in self._fields):
             if pa.types.is_timestamp(kind):
                 scales[index] = TimeScale(kind.tz and zone_named(kind.tz), self._date_format)
@@ -106,20 +107,20 @@ class ParquetTable(Table):
         return f"{self.name}, row {line}"
 
 
-def _named_ranges(schema: Array, rows: int) -> dict[str, range]:
+def _named_ranges(indexes: list[Any], stored: list[str], rows: int) -> dict[str, range]:
     """pandas stores an index of even steps, such as years, by its ends and not as a column."""
     with suppress(KeyError, OverflowError, TypeError, ValueError):
         ranges = {
             str(index["name"]): range(index["start"], index["stop"], index["step"])
-            for index in schema.pandas_metadata["index_columns"]
-            if isinstance(index, dict) and index["name"] not in (None, *schema.names)
+            for index in indexes
+            if isinstance(index, dict) and index["name"] not in (None, *stored)
         }
         return {name: steps for name, steps in ranges.items() if len(steps) == rows}
     return {}
 
 
-def _pandas_notes(schema: Array) -> tuple[list[str], dict[str, str]]:
-    """The columns of the index, and the frequency of each column that counts periods from 1970."""
+def _pandas_notes(schema: Array) -> tuple[list[Any], dict[str, str]]:
+    """The levels of the index, and the frequency of each column that counts periods from 1970."""
     with suppress(KeyError, TypeError, ValueError):
         notes = schema.pandas_metadata
         types = {each["field_name"]: str(each["numpy_type"]) for each in notes["columns"]}

@@ -90,10 +90,11 @@ def grading_for(
         grading = Grading(centre, (last - first) / 4)
     most, grading, (rows, *both) = min(surveys, key=lambda survey: survey[0])
     ends = np.array(both)
-    step = _finest(grading.step * np.geomspace(2**-20, 4096, 200), grading.u(ends), rows, cells)
+    steps = grading.step * np.geomspace(2**-20, _SURVEY_CELLS, 200)
+    step = _finest(steps, grading.u(ends), rows, cells)
     if widest < math.inf:
-        steps = widest * 2.0 ** np.arange(20)
-        widest = _finest(steps, ends - grading.centre, rows, _MOST_EVEN_CELLS)
+        widths = widest * 2.0 ** np.arange(20)
+        widest = _finest(widths, ends - grading.centre, rows, _MOST_EVEN_CELLS)
     return replace(grading, step=step, widest=widest, is_crowded=bool(most >= _CROWDED_SHARE))
 
 

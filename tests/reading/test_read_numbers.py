@@ -33,7 +33,8 @@ def table(cells, sep=",", x="{}"):
 )
 @pytest.mark.parametrize("sep", ",;")
 def test_spellings(read, cells, values, sep):
-    assert read(table(cells, sep), missing="none").t.tolist() == values
+    options = {"missing": "none"} if 1e23 in values else {}  # it would pass for a fill value
+    assert read(table(cells, sep), **options).t.tolist() == values
 
 
 @pytest.mark.parametrize(

@@ -156,10 +156,13 @@ class SurfaceBlend(Blend):
             fitted = narrowest.local_fit(cloud.x, tolerance=SEARCH_TOLERANCE).mean
             return float(np.mean((fitted - cloud.t) ** 2 / self.cells.variance))
 
+        least = misfit(pilot)
         for _ in range(_MOST_NARROWINGS):
-            if misfit(pilot) < _PLAIN_MISFIT:
+            if least < _PLAIN_MISFIT:
                 break
-            pilot = min(pilot / (1 + 2 * np.eye(len(pilot))), key=misfit)
+            trials = pilot / (1 + 2 * np.eye(len(pilot)))
+            least, axis = min((misfit(trial), axis) for axis, trial in enumerate(trials))
+            pilot = trials[axis]
         return pilot
 
     def _guides(self, at: Columns) -> list[Floats]:
